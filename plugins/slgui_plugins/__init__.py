@@ -1,0 +1,1 @@
+"""The built-in plugins. They import `slgui.api` alone, as anyone's would."""

@@ -1,0 +1,1 @@
+"""Icons, theme, templates, labware and the data set catalogue."""

@@ -1,0 +1,27 @@
+"""slgui tells an experimental chemist which experiments to run next."""
+
+from importlib import import_module
+from typing import Any
+
+__version__ = "0.1.0"
+
+# Loaded on first use, so that the window can paint before pandas is imported.
+_HOMES = {
+    "Campaign": "slgui.app.campaign",
+    "SlguiError": "slgui.core.errors",
+    "backtest": "slgui.app.backtest",
+    "backtest_transfer": "slgui.app.backtest_transfer",
+    "read_curves": "slgui.app.curves",
+    "simulate_cv": "slgui.app.simulation",
+}
+__all__ = list(_HOMES)
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'slgui' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return [*_HOMES, "__version__"]

@@ -1,0 +1,135 @@
+"""Models: from results so far to a belief about every candidate."""
+
+from abc import ABC, abstractmethod
+from collections.abc import MutableMapping
+from copy import copy
+from dataclasses import dataclass, field
+from typing import ClassVar, Literal
+
+import numpy as np
+
+from slgui.api.component import Component
+from slgui.core.progress import Progress
+from slgui.core.value import Floats
+
+__all__ = ["Dataset", "Feature", "Fitting", "Model", "Posterior", "Task", "normal_cdf"]
+
+
+@dataclass(frozen=True)
+class Feature:
+    """One column of the matrices that a model is given.
+
+    number: scaled so that the design's range is 0..1 (after the log, on a log scale).
+    fraction: a mixture's component, 0..1. level: 1 where a choice has this value, else 0.
+    descriptor: a property of a choice's value, scaled to 0..1; it comes beside the levels.
+    """
+
+    name: str
+    parameter: str
+    kind: Literal["number", "fraction", "level", "descriptor"]
+
+
+@dataclass(frozen=True, eq=False)
+class Task:
+    """An earlier campaign, in this campaign's features."""
+
+    name: str
+    x: Floats
+    """(n, d); NaN in the columns that this task did not record."""
+    y: Floats
+    descriptors: Floats | None = None
+    """(p,) numbers that describe the task as a whole; NaN where unknown."""
+
+
+@dataclass(frozen=True, eq=False)
+class Dataset:
+    """The results of one objective, in the order in which they came. Larger is better."""
+
+    features: tuple[Feature, ...]
+    x: Floats
+    """(n, d). Rows may repeat, and may lie outside 0..1."""
+    y: Floats
+    """(n,), in the objective's unit, negated if it is minimised."""
+    threshold: float | None = None
+    """If set, `y >= threshold` is a success."""
+    grades: tuple[float, ...] | None = None
+    """If set, the only values that y can take, ascending; (0, 1) for pass or fail."""
+    history: tuple[Task, ...] = ()
+    descriptors: Floats | None = None
+    """(p,) this task's own descriptors, like those of the history."""
+
+
+@dataclass(frozen=True)
+class Fitting:
+    """What a model may use while it fits."""
+
+    seed: int = 0
+    """The same for a whole campaign."""
+    progress: Progress = field(default_factory=Progress)
+    kept: MutableMapping[str, dict[str, np.ndarray]] = field(default_factory=dict)
+    """Arrays that are slow to train, by a key that says what they were trained on."""
+
+
+def normal_cdf(z: Floats) -> Floats:
+    from scipy.special import ndtr
+
+    return ndtr(z)
+
+
+class Posterior(ABC):
+    """A fitted model's belief about the m candidates. Only `predict` must be written."""
+
+    candidates: Floats
+    mean: Floats
+    """(m,) the expected value."""
+    sd: Floats
+    """(m,) its standard deviation, without the noise of a measurement."""
+    noise: float = 0.0
+    """The standard deviation of repeated measurements."""
+
+    def __init__(self, candidates: Floats) -> None:
+        self.candidates = candidates
+        self.mean, self.sd = self.predict(candidates)
+
+    @abstractmethod
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        """Mean and sd, as above, at any rows `x`."""
+
+    def chance(self, threshold: float) -> Floats:
+        """(m,) the probability that a measurement reaches `threshold`."""
+        return normal_cdf((self.mean - threshold) / np.hypot(self.sd, self.noise).clip(1e-300))
+
+    def assume(self, index: int, value: float | None = None) -> "Posterior":
+        """The belief if a candidate were measured as `value` (by default, as expected).
+
+        This leaves `self` as it was. The default takes near candidates to be correlated with it,
+        which is what keeps a batch diverse.
+        """
+        distance = np.square(self.candidates - self.candidates[index]).sum(axis=1)
+        correlation = np.exp(-distance / max(0.2 * float(distance.mean()), 1e-12))
+        after = copy(self)
+        after.sd = self.sd * np.sqrt(1 - correlation**2)
+        if value is not None:
+            after.mean = self.mean + correlation * (value - self.mean[index])
+        return after
+
+    def sample(self, rng: np.random.Generator, count: int) -> Floats:
+        """(count, m) draws of the values without noise. The default ignores correlation."""
+        return self.mean + self.sd * rng.standard_normal((count, len(self.mean)))
+
+
+class Model(Component):
+    """`supports` may hold "values" (any measured number), "success" and "history"."""
+
+    kind = "model"
+    supports: ClassVar[frozenset[str]] = frozenset({"values", "success"})
+
+    @abstractmethod
+    def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
+        """The belief about `candidates`, (m, d), given `data`.
+
+        `data` has at least one row, unless there is history. The answer depends on the arguments
+        alone. One instance is called again and again as results come in, with the same
+        `candidates` object while they last, so it may keep work and update it; a posterior need
+        only stay valid until the next call.
+        """

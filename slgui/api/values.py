@@ -1,0 +1,35 @@
+"""The core values that plugins of every kind meet."""
+
+from slgui.core.curve import Curve
+from slgui.core.design import Aim, Design
+from slgui.core.errors import Cancelled, InputError, SlguiError
+from slgui.core.experiment import Conditions, Experiment, Result
+from slgui.core.objective import Objective
+from slgui.core.parameters import Choice, Mixture, Number
+from slgui.core.progress import Progress
+from slgui.core.text import decode
+from slgui.core.units import convert
+from slgui.core.value import Floats, Ints, Mask, Value
+
+__all__ = [
+    "Aim",
+    "Cancelled",
+    "Choice",
+    "Conditions",
+    "Curve",
+    "Design",
+    "Experiment",
+    "Floats",
+    "InputError",
+    "Ints",
+    "Mask",
+    "Mixture",
+    "Number",
+    "Objective",
+    "Progress",
+    "Result",
+    "SlguiError",
+    "Value",
+    "convert",
+    "decode",
+]

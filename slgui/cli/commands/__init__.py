@@ -1,0 +1,1 @@
+"""Each module here has a Typer named `app`, whose commands join `slgui`."""

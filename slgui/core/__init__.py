@@ -1,0 +1,1 @@
+"""Values: spaces, objectives, experiments, curves, stocks, units and errors."""

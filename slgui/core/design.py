@@ -1,0 +1,74 @@
+"""The design of a campaign: everything that its specification says."""
+
+from typing import Literal, Self
+
+from pydantic import Field, model_validator
+
+from slgui.core.errors import unknown
+from slgui.core.objective import Objective
+from slgui.core.parameters import require_distinct
+from slgui.core.selection import Selection
+from slgui.core.space import Space
+from slgui.core.stock import Dosing, Stock
+
+Aim = Literal["best", "many", "map"]
+AIM_TITLES: dict[Aim, str] = {
+    "best": "Find the best",
+    "many": "Find many good ones",
+    "map": "Map the whole space",
+}
+RESERVED = ("id", "status")
+MAX_COLUMNS = 500
+
+
+class Design(Space):
+    name: str = "Campaign"
+    seed: int = Field(0, ge=0)
+    objectives: tuple[Objective, ...] = Field(alias="objective", min_length=1)
+    aim: Aim = "best"
+    top_share: float | None = Field(None, gt=0, lt=1)
+    """The share of the candidates that counts as the top; see `default_top_share`."""
+    budget: int | None = Field(None, ge=1)
+    """How many experiments are foreseen in all, for planners that look ahead."""
+    model: Selection = Field(default_factory=lambda: Selection(name="auto"))
+    acquisition: Selection = Field(default_factory=lambda: Selection(name="auto"))
+    instrument: Selection = Field(default_factory=lambda: Selection(name="by-hand"))
+    stocks: tuple[Stock, ...] = Field((), alias="stock")
+    dosing: Dosing | None = None
+
+    @model_validator(mode="after")
+    def _check_design(self) -> Self:
+        names = [*self.columns, *(objective.name for objective in self.objectives)]
+        require_distinct(names, "name")
+        if taken := [name for name in names if name.casefold() in RESERVED]:
+            raise ValueError(f"'{taken[0]}' is a column that slgui writes; choose another name.")
+        if len(names) > MAX_COLUMNS:
+            raise ValueError(f"a design may have at most {MAX_COLUMNS} columns.")
+        if not self.controlled_columns:
+            raise ValueError("at least one parameter must be one that you control.")
+        for objective in self.objectives:
+            if objective.formula and self.formula(objective.formula).is_comparison:
+                raise ValueError(f"the formula of '{objective.name}' must give a number.")
+        if not self.measured_objectives:
+            raise ValueError("at least one objective must be measured, not computed.")
+        weighted = {o.weight is not None for o in self.objectives if o.goal != "limit"}
+        if not weighted:
+            raise ValueError("at least one objective needs a goal other than 'limit'.")
+        if len(weighted) > 1:
+            raise ValueError("give every objective a weight, or none of them.")
+        return self
+
+    @property
+    def measured_objectives(self) -> tuple[Objective, ...]:
+        return tuple(objective for objective in self.objectives if not objective.formula)
+
+    def objective(self, name: str) -> Objective:
+        for objective in self.objectives:
+            if objective.name == name:
+                return objective
+        raise unknown("objective", name, (objective.name for objective in self.objectives))
+
+
+def default_top_share(candidates: float) -> float:
+    """The best 5% of under 1000 candidates, and the best 1% of more."""
+    return 0.05 if candidates < 1000 else 0.01

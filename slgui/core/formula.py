@@ -1,0 +1,128 @@
+"""Arithmetic on parameter names, for constraints and computed objectives. Nothing is `eval`ed."""
+
+import ast
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+from itertools import pairwise
+from typing import Any
+
+import numpy as np
+
+from slgui.core.errors import InputError, unknown
+from slgui.core.parameters import TOLERANCE
+
+MAX_LENGTH = 2000
+_OPERATORS: dict[type, Callable[..., Any]] = {
+    ast.Add: np.add,
+    ast.Sub: np.subtract,
+    ast.Mult: np.multiply,
+    ast.Div: np.divide,
+    ast.Pow: np.power,
+    ast.USub: np.negative,
+    ast.UAdd: np.positive,
+}
+# Each takes left minus right, and the slack allowed for rounding.
+_COMPARISONS: dict[type, Callable[..., Any]] = {
+    ast.Lt: lambda gap, slack: gap < -slack,
+    ast.LtE: lambda gap, slack: gap <= slack,
+    ast.Gt: lambda gap, slack: gap > slack,
+    ast.GtE: lambda gap, slack: gap >= -slack,
+    ast.Eq: lambda gap, slack: abs(gap) <= slack,
+    ast.NotEq: lambda gap, slack: abs(gap) > slack,
+}
+_AS_TYPED = str.maketrans(
+    {
+        "≥": ">=",
+        "≤": "<=",
+        "≠": "!=",
+        "×": "*",
+        "·": "*",
+        "−": "-",
+        "–": "-",
+        "^": "**",
+        "\xa0": " ",
+    }
+)
+
+
+@dataclass(frozen=True)
+class Formula:
+    text: str
+    names: tuple[str, ...]
+    """The names that it uses."""
+    tree: ast.expr
+
+    @property
+    def is_comparison(self) -> bool:
+        return isinstance(self.tree, ast.Compare)
+
+    def value(self, columns: Mapping[str, Any]) -> Any:
+        """The result for numbers or arrays given by name; true or false for a comparison."""
+        holds: Any = True
+        if not self.is_comparison:
+            with np.errstate(all="ignore"):
+                return self._value(self.tree, columns)
+        for comparison, left, right in self._sides(columns):
+            slack = TOLERANCE * np.maximum(abs(left), abs(right))
+            holds = holds & _COMPARISONS[comparison](left - right, slack)
+        return holds
+
+    def gaps(self, columns: Mapping[str, Any]) -> list[Any]:
+        """For each comparison, how far its right side lies from the nearest value that holds."""
+        ranges = {ast.Lt: (0, None), ast.LtE: (0, None), ast.Gt: (None, 0), ast.GtE: (None, 0)}
+        return [
+            np.clip(left - right, *ranges.get(comparison, (-np.inf, np.inf)))
+            for comparison, left, right in self._sides(columns)
+            if comparison is not ast.NotEq
+        ]
+
+    def _sides(self, columns: Mapping[str, Any]) -> list[tuple[type, Any, Any]]:
+        assert isinstance(self.tree, ast.Compare)
+        with np.errstate(all="ignore"):
+            sides = [self._value(n, columns) for n in (self.tree.left, *self.tree.comparators)]
+        return [(type(op), *pair) for op, pair in zip(self.tree.ops, pairwise(sides), strict=True)]
+
+    def _value(self, node: ast.expr, columns: Mapping[str, Any]) -> Any:
+        match node:
+            case ast.Constant(value=int() | float() as number):
+                return np.float64(number)
+            case ast.Name(id=token):
+                return np.asarray(columns[self.names[int(token[1:])]], dtype=float)
+            case ast.UnaryOp(op=op, operand=operand) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](self._value(operand, columns))
+            case ast.BinOp(left=left, op=op, right=right) if type(op) in _OPERATORS:
+                return _OPERATORS[type(op)](self._value(left, columns), self._value(right, columns))
+        raise SyntaxError
+
+
+@lru_cache(maxsize=256)
+def parse_formula(text: str, known: tuple[str, ...]) -> Formula:
+    """Parse `text`, whose names come from `known` and may hold spaces and signs."""
+    if len(text) > MAX_LENGTH:
+        raise InputError(f"A formula may have at most {MAX_LENGTH} characters.")
+    used: list[str] = []
+
+    def token(match: re.Match[str]) -> str:
+        if match["number"]:
+            return match["number"] + ("*" if match["times"] is not None else "")
+        if match["word"]:
+            raise InputError(f"in '{text}': {unknown('number parameter', match[0], known)}")
+        if match[0] not in used:
+            used.append(match[0])
+        return f"_{used.index(match[0])}"
+
+    names = "|".join(map(re.escape, sorted(known, key=len, reverse=True))) or "(?!)"
+    number = r"(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?"
+    pattern = rf"(?:{names})(?!\w)|(?P<number>{number})(?P<times>(?=\s*[^\W\d]))?|(?P<word>\w+)"
+    source = re.sub(r"(?<![<>=!])=(?!=)", "==", re.sub(pattern, token, text).translate(_AS_TYPED))
+    try:
+        formula = Formula(text, tuple(used), ast.parse(source.strip(), mode="eval").body)
+        formula.value(dict.fromkeys(used, 1.0))
+    except (SyntaxError, KeyError, RecursionError, OverflowError, ValueError):
+        raise InputError(
+            f"'{text}' cannot be read. Use names, numbers with a decimal point, + - * / ^, "
+            "brackets, and <=, >= or =."
+        ) from None
+    return formula

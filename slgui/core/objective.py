@@ -1,0 +1,81 @@
+"""What is measured, and what would be a good result."""
+
+from typing import Any, Literal, Self
+
+import numpy as np
+from pydantic import Field, field_validator, model_validator
+
+from slgui.core.parameters import Name
+from slgui.core.selection import Selection
+from slgui.core.value import Floats, Value
+
+Goal = Literal["minimize", "maximize", "target", "success", "limit"]
+
+
+class Objective(Value):
+    name: Name
+    unit: str = ""
+    goal: Goal
+    """`limit` is an outcome that only has to stay between `min` and `max`."""
+    value: float | None = None
+    """The value to hit, for `target`."""
+    at_least: float | None = None
+    """The lowest result that is a `success`. Without it, results are pass (1) or fail (0)."""
+    grades: tuple[float, ...] | None = Field(None, min_length=2)
+    """The only possible results of a graded score, such as 1 to 4."""
+    min: float | None = None
+    max: float | None = None
+    """Limits on the outcome: experiments expected outside them are avoided."""
+    weight: float | None = Field(None, gt=0)
+    """With weights, several objectives count as one; without, the Pareto front is sought."""
+    formula: str | None = None
+    """Computed from the conditions instead of measured, such as a cost."""
+    analysis: Selection | None = None
+    """The curve analysis that gives this objective."""
+    output: str | None = None
+    """Which of the analysis's outputs; by default its first."""
+
+    @field_validator("goal", mode="before")
+    @classmethod
+    def _either_spelling(cls, goal: Any) -> Any:
+        return goal.strip().lower().replace("mise", "mize") if isinstance(goal, str) else goal
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if (self.goal == "target") != (self.value is not None):
+            raise ValueError("the goal 'target' and a value to hit go together.")
+        if self.at_least is not None and self.goal != "success":
+            raise ValueError("at_least belongs to the goal 'success'; a limit is min or max.")
+        if self.goal == "limit" and not self.limited:
+            raise ValueError("the goal 'limit' needs a min or a max.")
+        if self.min is not None and self.max is not None and self.min > self.max:
+            raise ValueError(f"min ({self.min:g}) is above max ({self.max:g}).")
+        return self
+
+    @property
+    def sign(self) -> float:
+        """What results are multiplied by for a model, to which larger is better."""
+        return -1.0 if self.goal == "minimize" else 1.0
+
+    @property
+    def limited(self) -> bool:
+        return self.min is not None or self.max is not None
+
+    @property
+    def pass_fail(self) -> bool:
+        return self.goal == "success" and self.at_least is None and self.grades is None
+
+    @property
+    def threshold(self) -> float | None:
+        """The lowest result that is a success; None for other goals."""
+        if self.goal != "success":
+            return None
+        return max(self.grades or (1.0,)) if self.at_least is None else self.at_least
+
+    @property
+    def label(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def merit(self, results: Floats) -> Floats:
+        """Results on a scale where larger is better."""
+        return self.sign * results if self.value is None else -np.abs(results - self.value)

@@ -1,0 +1,147 @@
+"""The space: parameters, and the rules that an experiment must obey."""
+
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+import numpy as np
+from pydantic import BeforeValidator, Field, model_validator
+
+from slgui.core.errors import unknown
+from slgui.core.formula import Formula, parse_formula
+from slgui.core.parameters import TOLERANCE, Choice, Mixture, Number, Parameter, require_distinct
+from slgui.core.value import Mask, Value
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+class Range(Value):
+    min: float | None = None
+    max: float | None = None
+
+
+def _listed(value: Any) -> Any:
+    return [value] if isinstance(value, str | int | float) else value
+
+
+Combination = dict[str, Annotated[tuple[str, ...] | Range, BeforeValidator(_listed)]]
+"""Per column, some values or a range. A row matches if all its named columns do."""
+
+
+class Space(Value):
+    parameters: tuple[Parameter, ...] = Field(alias="parameter", min_length=1)
+    constraints: tuple[str, ...] = ()
+    """Comparisons that every suggestion meets, such as 'Ni + Fe >= 0.2'."""
+    forbidden: tuple[Combination, ...] = Field((), alias="forbid")
+    """Combinations that are never suggested."""
+
+    @model_validator(mode="after")
+    def _check_space(self) -> Self:
+        require_distinct([p.name for p in self.parameters], "parameter")
+        require_distinct(self.columns, "name")
+        for text in self.constraints:
+            if not (formula := self.formula(text)).is_comparison or not formula.names:
+                raise ValueError(f"the constraint '{text}' needs a parameter and <=, >= or =.")
+        for combination in self.forbidden:
+            if not combination:
+                raise ValueError("a forbidden combination names no parameter.")
+            for column, banned in combination.items():
+                self._check_ban(column, banned)
+        return self
+
+    def _check_ban(self, column: str, banned: tuple[str, ...] | Range) -> None:
+        parameter = self.parameter(column)
+        if not isinstance(parameter, Choice):
+            if isinstance(banned, tuple):
+                np.array(banned, dtype=float)
+        elif isinstance(banned, Range):
+            raise ValueError(f"'{column}' is a choice: forbid some of its values, not a range.")
+        elif strange := [level for level in banned if level not in parameter.values]:
+            raise unknown(f"{column} called", strange[0], parameter.values)
+
+    @property
+    def columns(self) -> tuple[str, ...]:
+        """The table columns of all parameters, in order."""
+        return tuple(column for parameter in self.parameters for column in parameter.columns)
+
+    @property
+    def controlled_columns(self) -> tuple[str, ...]:
+        return tuple(column for p in self.parameters if p.controlled for column in p.columns)
+
+    def parameter(self, column: str) -> Number | Choice | Mixture:
+        """The parameter that a table column belongs to."""
+        for parameter in self.parameters:
+            if column in parameter.columns:
+                return parameter
+        raise unknown("parameter", column, self.columns)
+
+    def formula(self, text: str) -> Formula:
+        """Parse arithmetic on numbers, components and descriptors (`ligand.price`)."""
+        numbers = [c for p in self.parameters if not isinstance(p, Choice) for c in p.columns]
+        return parse_formula(text, (*numbers, *self._descriptors()))
+
+    def evaluate(self, text: str, table: pd.DataFrame) -> Any:
+        """A formula's value for each row of `table`."""
+        formula = self.formula(text)
+        return np.broadcast_to(formula.value(self.operands(formula, table)), len(table))
+
+    def operands(self, formula: Formula, table: pd.DataFrame) -> dict[str, Any]:
+        """The arrays that `formula` needs, by name."""
+        descriptors = self._descriptors()
+        columns = {}
+        for name in formula.names:
+            column, by_level = descriptors.get(name, (name, None))
+            values = table[column] if by_level is None else table[column].map(by_level)
+            columns[name] = values.to_numpy(dtype=float)
+        return columns
+
+    def _descriptors(self) -> dict[str, tuple[str, dict[str, float]]]:
+        return {
+            f"{p.name}.{name}": (
+                p.name,
+                {v: row[name] for v, row in p.descriptors.items() if name in row},
+            )
+            for p in self.parameters
+            if isinstance(p, Choice)
+            for name in p.descriptor_names
+        }
+
+    def rules(self, table: pd.DataFrame) -> dict[str, Mask]:
+        """Each constraint and forbidden combination in words, with the rows that obey it."""
+        rules = {f"'{text}'": self.evaluate(text, table) for text in self.constraints}
+        for combination in self.forbidden:
+            rules[f"'never {describe(combination)}'"] = ~_matches(combination, table)
+        return rules
+
+    def allows(self, table: pd.DataFrame) -> Mask:
+        """The rows that obey every constraint and hold no forbidden combination."""
+        return np.logical_and.reduce([np.ones(len(table), bool), *self.rules(table).values()])
+
+
+def describe(combination: Combination) -> str:
+    """A forbidden combination in words."""
+
+    def part(column: str, banned: tuple[str, ...] | Range) -> str:
+        if isinstance(banned, tuple):
+            return f"{column} {' or '.join(banned)}"
+        low = "" if banned.min is None else f" from {banned.min:g}"
+        high = "" if banned.max is None else f" up to {banned.max:g}"
+        return column + low + high
+
+    return " with ".join(part(*item) for item in combination.items())
+
+
+def _matches(combination: Combination, table: pd.DataFrame) -> Mask:
+    matches = np.ones(len(table), bool)
+    for name, banned in combination.items():
+        column = table[name]
+        if isinstance(banned, Range):
+            if banned.min is not None:
+                matches &= column.to_numpy() >= banned.min - TOLERANCE * abs(banned.min)
+            if banned.max is not None:
+                matches &= column.to_numpy() <= banned.max + TOLERANCE * abs(banned.max)
+        else:
+            numeric = column.dtype.kind in "fiu"
+            matches &= column.isin([*map(float, banned)] if numeric else banned).to_numpy()
+    return matches

@@ -1,0 +1,77 @@
+"""The base of every value that is validated when built, and stored as JSON."""
+
+from collections.abc import Mapping
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import BaseModel, ConfigDict, ValidationError
+from pydantic_core import ErrorDetails
+
+from slgui.core.errors import InputError
+
+Floats = NDArray[np.float64]
+Ints = NDArray[np.intp]
+Mask = NDArray[np.bool_]
+
+
+class Value(BaseModel):
+    model_config = ConfigDict(
+        frozen=True,
+        extra="forbid",
+        allow_inf_nan=False,
+        validate_by_name=True,
+        coerce_numbers_to_str=True,
+        use_attribute_docstrings=True,
+        defer_build=True,
+    )
+
+    @classmethod
+    def parse(cls, data: Mapping[str, Any], source: str = "") -> Self:
+        """Build from a user's data; a fault is an `InputError` naming its place in `source`."""
+        try:
+            return cls.model_validate(data)
+        except ValidationError as error:
+            faults = error.errors()
+            # A misspelt key also shows as a missing one; the misspelling is the cause.
+            fault = next((f for f in faults if f["type"] == "extra_forbidden"), faults[0])
+            parts = (source, _place(fault, data), _cause(fault))
+            raise InputError(": ".join(filter(None, parts))) from None
+
+    def replace(self, **changes: Any) -> Self:
+        """A validated copy with some fields changed."""
+        return self.parse({name: getattr(self, name) for name in self.model_fields_set} | changes)
+
+
+def _place(fault: ErrorDetails, data: Any) -> str:
+    words: list[str] = []
+    path = fault["loc"]
+    for depth, key in enumerate(path):
+        if isinstance(key, int) and isinstance(data, list | tuple) and words:
+            data = data[key]
+            name = data.get("name") if isinstance(data, Mapping) else None
+            words[-1] += f" '{name}'" if name else f" {key + 1}"
+        elif isinstance(data, Mapping) and key in data:
+            data = data[key]
+            words.append(str(key))
+        elif fault["type"] == "missing" and depth == len(path) - 1:
+            words.append(str(key))
+    return ", ".join(words)
+
+
+def _cause(fault: ErrorDetails) -> str:
+    match fault["type"]:
+        case "missing":
+            return "this is missing."
+        case "extra_forbidden":
+            return "this is not a known setting; check its spelling."
+        case "value_error":
+            return str(fault["ctx"]["error"])
+        case "union_tag_invalid":
+            context = fault["ctx"]
+            return f"kind '{context['tag']}' is not one of {context['expected_tags']}."
+    given = fault["input"]
+    found = f", not {given!r}" if isinstance(given, str | int | float) else ""
+    return (
+        fault["msg"].replace("Input should", "this should").replace("tuple", "list") + found + "."
+    )

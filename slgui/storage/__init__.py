@@ -1,0 +1,1 @@
+"""The campaign file, and the sheets that go in and out of it."""

@@ -1,0 +1,23 @@
+import os
+import tempfile
+from pathlib import Path
+
+import pytest
+
+os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
+os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(tempfile.gettempdir()) / "slgui-test-numba"))
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@pytest.fixture(autouse=True)
+def _own_home(tmp_path_factory, monkeypatch):
+    monkeypatch.setenv("SLGUI_HOME", str(tmp_path_factory.mktemp("home")))
+
+
+@pytest.fixture(scope="session")
+def data():
+    """The folder of third-party tables and files."""
+    folder = os.environ.get("SLGUI_DATA")
+    if not folder or not Path(folder).is_dir():
+        pytest.skip("SLGUI_DATA does not name the folder of third-party data")
+    return Path(folder)
