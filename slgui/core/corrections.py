@@ -1,0 +1,144 @@
+"""What is done to a curve before it is drawn or analysed. The raw curve is never altered."""
+
+from dataclasses import replace
+from typing import Literal, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from slgui.core.curve import PULSED, Curve
+from slgui.core.errors import InputError
+from slgui.core.value import Floats, Value
+
+Electrode = Literal[
+    "unknown",
+    "RHE",
+    "SHE",
+    "Ag/AgCl (sat. KCl)",
+    "Ag/AgCl (3.5 M KCl)",
+    "Ag/AgCl (3 M KCl)",
+    "Ag/AgCl (3 M NaCl)",
+    "Ag/AgCl (1 M KCl)",
+    "SCE",
+    "Hg/HgO (1 M NaOH)",
+    "Hg/Hg2SO4 (sat. K2SO4)",
+]
+VERSUS_SHE: dict[str, float] = {
+    "SHE": 0.0,
+    "Ag/AgCl (sat. KCl)": 0.197,
+    "Ag/AgCl (3.5 M KCl)": 0.205,
+    "Ag/AgCl (3 M KCl)": 0.210,
+    "Ag/AgCl (3 M NaCl)": 0.209,
+    "Ag/AgCl (1 M KCl)": 0.235,
+    "SCE": 0.241,
+    "Hg/HgO (1 M NaOH)": 0.108,
+    "Hg/Hg2SO4 (sat. K2SO4)": 0.640,
+}
+"""V at 25 °C."""
+_PER_PH = 0.05916
+"""V; RT ln 10 / F at 25 °C."""
+
+
+class Corrections(Value):
+    sign: Literal["automatic", "as stored", "flipped"] = Field("automatic", title="Sign")
+    """Anodic current is shown positive. Automatic flips a curve only if its format does not say
+    which way it is stored and its shape shows that cathodic current is positive."""
+    reference: Electrode = Field("unknown", title="Measured against")
+    """The reference electrode in the cell."""
+    scale: Electrode | None = Field(None, title="Show against")
+    """The electrode to convert potentials to."""
+    ph: float | None = Field(None, ge=-2, le=17, title="pH")
+    """Needed to convert to or from RHE."""
+    offset: float = Field(0.0, ge=-10, le=10, title="Add (V)")
+    """Added to every potential: a calibration, or minus E½ of ferrocene."""
+    area: float | None = Field(None, gt=0, title="Area (cm²)")
+    """The electrode's area, for current densities."""
+    resistance: float = Field(0.0, ge=0, title="Resistance (Ω)")
+    """The resistance that the potentiostat left uncompensated; iR is taken off the potential."""
+
+    @model_validator(mode="after")
+    def _check(self) -> Self:
+        if self.target != self.reference and "unknown" in (self.target, self.reference):
+            raise ValueError("to convert potentials, say which reference electrode was used.")
+        return self
+
+    @property
+    def target(self) -> Electrode:
+        return self.scale if self.scale and self.scale != "unknown" else self.reference
+
+    def _versus_she(self, electrode: str) -> float:
+        if electrode != "RHE":
+            return VERSUS_SHE[electrode]
+        if self.ph is None:
+            raise InputError("Give the pH: converting to or from RHE needs it.")
+        return -_PER_PH * self.ph
+
+    def apply(self, curve: Curve, background: Curve | None = None) -> Curve:
+        """A corrected copy, anodic current positive."""
+        flip = self.sign == "flipped" or (self.sign == "automatic" and cathodic_positive(curve))
+        sign = -1.0 if flip else 1.0
+        notes = curve.notes
+        if flip and self.sign == "automatic":
+            notes += ("Its shape shows cathodic current stored as positive, so it is flipped.",)
+        shift = self.offset
+        if self.target != self.reference:
+            shift += self._versus_she(self.reference) - self._versus_she(self.target)
+        # The ohmic drop comes from all the current that flowed, the background's included.
+        potential = curve.potential + shift - sign * self.resistance * curve.current
+        current = curve.current - _beneath(curve, background) if background else curve.current
+        return replace(
+            curve,
+            potential=potential,
+            current=sign * current,
+            notes=notes,
+            sign_known=True,
+            area=self.area or curve.area,
+            reference=curve.reference if self.target == "unknown" else self.target,
+        )
+
+
+def cathodic_positive(curve: Curve) -> bool:
+    """Whether a voltammogram of undeclared sign is plainly stored the other way up.
+
+    Anodic current grows with the potential, and is larger on the way up than on the way down.
+    """
+    if curve.sign_known or not curve.is_voltammogram or not np.ptp(curve.current):
+        return False
+    work = (curve.current[1:] + curve.current[:-1]) * np.diff(curve.potential)
+    loop = work.sum() / (np.abs(work).sum() or 1.0)
+    if curve.technique in PULSED:
+        return bool(loop < -0.5)
+    potential, current = (x - x.mean() for x in (curve.potential, curve.current))
+    slope = potential @ current / (np.linalg.norm(potential) * np.linalg.norm(current) or 1.0)
+    return bool(max(loop, slope) < 0.1 and min(loop, slope) < -0.3)
+
+
+def _beneath(curve: Curve, background: Curve) -> Floats:
+    """The background's current at each point, from a sweep in the same direction."""
+    rates = (curve.scan_rate, background.scan_rate)
+    if rates[0] and rates[1] and abs(rates[0] / rates[1] - 1) > 0.05:
+        raise InputError(
+            f"The background was swept at {rates[1]:.3g} V/s and this curve at {rates[0]:.3g} V/s."
+            " Choose a background with the same scan rate."
+        )
+    blanks = [background.take(sweep) for sweep in background.sweeps]
+    beneath = np.zeros(curve.current.size)
+    for index, sweep in enumerate(curve.sweeps):
+        potential = curve.potential[sweep]
+        rising, slack = potential[-1] > potential[0], 0.02 * np.ptp(background.potential)
+        covering = [
+            (abs(other - index), other)
+            for other, blank in enumerate(blanks)
+            if (blank.potential[-1] > blank.potential[0]) == rising
+            and blank.potential.min() - slack <= potential.min()
+            and blank.potential.max() + slack >= potential.max()
+        ]
+        if not covering:
+            raise InputError(
+                f"The background has no sweep from {potential[0]:.3g} V to {potential[-1]:.3g} V."
+                " Choose a background that covers the curve."
+            )
+        blank = blanks[min(covering)[1]]
+        order = np.argsort(blank.potential, kind="stable")
+        beneath[sweep] = np.interp(potential, blank.potential[order], blank.current[order])
+    return beneath
