@@ -1,10 +1,18 @@
 """Built-in acquisitions."""
 
 from slgui.api import Component, hookimpl
+from slgui_plugins.acquisitions.auto import AutoAcquisition
+from slgui_plugins.acquisitions.classic import (
+    ExpectedImprovement,
+    MaxUncertainty,
+    Random,
+    Thompson,
+    UpperBound,
+)
 
 SLGUI_API = 1
 
 
 @hookimpl
 def slgui_components() -> list[type[Component]]:
-    return []
+    return [AutoAcquisition, UpperBound, ExpectedImprovement, Thompson, MaxUncertainty, Random]
