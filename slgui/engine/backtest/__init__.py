@@ -1,0 +1,1 @@
+"""Campaigns run against known answers: one loop, and one runner for many such runs."""
