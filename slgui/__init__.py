@@ -1,9 +1,15 @@
 """slgui tells an experimental chemist which experiments to run next."""
 
+import os
 from importlib import import_module
 from typing import Any
 
+from slgui.core.folders import user_folder
+
 __version__ = "0.1.0"
+
+# The application's own folder may be read-only.
+os.environ.setdefault("NUMBA_CACHE_DIR", str(user_folder("cache") / "numba"))
 
 # Loaded on first use, so that the window can paint before pandas is imported.
 _HOMES = {

@@ -62,6 +62,12 @@ class Design(Space):
     def measured_objectives(self) -> tuple[Objective, ...]:
         return tuple(objective for objective in self.objectives if not objective.formula)
 
+    @property
+    def seeks_front(self) -> bool:
+        """Whether several objectives are traded off along a Pareto front, not by weights."""
+        wanted = [objective for objective in self.objectives if objective.goal != "limit"]
+        return len(wanted) > 1 and wanted[0].weight is None and self.aim != "map"
+
     def objective(self, name: str) -> Objective:
         for objective in self.objectives:
             if objective.name == name:

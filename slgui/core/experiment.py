@@ -45,6 +45,8 @@ class Experiment:
     """Why it was suggested."""
     simulated: bool = False
     """Its results come from a simulator, not from a measurement."""
+    step: int | None = None
+    """Its place in the order in which outcomes came in; set when it is saved."""
 
     def with_results(self, results: Mapping[str, Result]) -> Self:
         """With these results added or corrected. An excluded experiment stays excluded."""

@@ -32,6 +32,7 @@ _COMPARISONS: dict[type, Callable[..., Any]] = {
     ast.Eq: lambda gap, slack: abs(gap) <= slack,
     ast.NotEq: lambda gap, slack: abs(gap) > slack,
 }
+_SIGNS: dict[type, int] = {ast.Lt: -1, ast.LtE: -1, ast.Eq: 0, ast.GtE: 1, ast.Gt: 1}
 _AS_TYPED = str.maketrans(
     {
         "≥": ">=",
@@ -58,6 +59,10 @@ class Formula:
     def is_comparison(self) -> bool:
         return isinstance(self.tree, ast.Compare)
 
+    @property
+    def is_equation(self) -> bool:
+        return any(isinstance(node, ast.Eq) for node in ast.walk(self.tree))
+
     def value(self, columns: Mapping[str, Any]) -> Any:
         """The result for numbers or arrays given by name; true or false for a comparison."""
         holds: Any = True
@@ -69,13 +74,12 @@ class Formula:
             holds = holds & _COMPARISONS[comparison](left - right, slack)
         return holds
 
-    def gaps(self, columns: Mapping[str, Any]) -> list[Any]:
-        """For each comparison, how far its right side lies from the nearest value that holds."""
-        ranges = {ast.Lt: (0, None), ast.LtE: (0, None), ast.Gt: (None, 0), ast.GtE: (None, 0)}
+    def differences(self, columns: Mapping[str, Any]) -> list[tuple[int, Any]]:
+        """For each comparison but !=, the sign that left minus right should have, and its value."""
         return [
-            np.clip(left - right, *ranges.get(comparison, (-np.inf, np.inf)))
+            (_SIGNS[comparison], left - right)
             for comparison, left, right in self._sides(columns)
-            if comparison is not ast.NotEq
+            if comparison in _SIGNS
         ]
 
     def _sides(self, columns: Mapping[str, Any]) -> list[tuple[type, Any, Any]]:

@@ -19,10 +19,10 @@ def require_distinct(names: Iterable[object], what: str) -> None:
         raise ValueError(f"the {what} '{repeated[0]}' stands twice.")
 
 
-def tidy(values: Floats) -> Floats:
-    """Round to 12 significant digits, so that 0.1 + 0.2 is the 0.3 that a chemist would type."""
+def tidy(values: Floats, digits: int = 12) -> Floats:
+    """Round to significant digits, so that 0.1 + 0.2 is the 0.3 that a chemist would type."""
     with np.errstate(divide="ignore", invalid="ignore"):
-        scale = 10.0 ** np.clip(11 - np.floor(np.log10(np.abs(values))), 0, 22)
+        scale = 10.0 ** np.clip(digits - 1 - np.floor(np.log10(np.abs(values))), 0, 22)
     return np.round(values * scale) / scale + 0.0
 
 

@@ -1,0 +1,77 @@
+"""What every command shares: tables to standard output, words to standard error."""
+
+from __future__ import annotations
+
+import sys
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from slgui.core.errors import InputError
+from slgui.core.progress import Progress
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+CampaignFile = Annotated[Path, typer.Argument(metavar="FILE", help="The campaign file.")]
+Out = Annotated[
+    Path | None, typer.Option(help="Write the table to this .csv or .xlsx file instead.")
+]
+Minimize = Annotated[
+    list[str] | None,
+    typer.Option("--minimize", "--minimise", metavar="COL", help="A column to make small."),
+]
+Maximize = Annotated[
+    list[str] | None,
+    typer.Option("--maximize", "--maximise", metavar="COL", help="A column to make large."),
+]
+Set = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="KEY=VALUE", help="A setting of a component; may be repeated."),
+]
+
+
+def say(text: str) -> None:
+    print(text, file=sys.stderr)
+
+
+def show_table(table: pd.DataFrame, out: Path | None = None) -> None:
+    from slgui.app.tables import write_table
+
+    write_table(table, out or sys.stdout)
+
+
+def check_out(out: Path | None) -> None:
+    """Refuse an output path that cannot work, before anything is changed."""
+    if out and not out.parent.is_dir():
+        raise InputError(f"There is no folder '{out.parent}'.")
+    if out and (out.is_dir() or out.suffix.lower() == ".slgui"):
+        raise InputError(f"'{out}' cannot hold a table. Name a .csv or .xlsx file.")
+
+
+def names(text: str | None) -> list[str] | None:
+    """'A, B' as a list."""
+    return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
+
+
+def settings(pairs: Sequence[str] | None) -> dict[str, str]:
+    """KEY=VALUE options as a dict; `app.components.share_settings` hands them out."""
+    if bad := [pair for pair in pairs or () if "=" not in pair]:
+        raise InputError(f"--set {bad[0]} needs the form KEY=VALUE.")
+    return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+def progress() -> Progress:
+    """Reports on standard error, once the work has taken two seconds, and sparingly."""
+    due = time.monotonic() + 2
+
+    def report(done: int, total: int, text: str) -> None:
+        nonlocal due
+        if time.monotonic() >= due:
+            say(f"{text or 'Working'}: {done} of {total}" if total else text)
+            due = time.monotonic() + 2
+
+    return Progress(report)

@@ -1,0 +1,145 @@
+"""From tables of conditions to the matrices that models see."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from slgui.api import Feature
+from slgui.core.parameters import Choice, Mixture, Number, tidy
+from slgui.core.space import Space
+from slgui.core.value import Floats
+
+MAX_DESCRIPTORS = 12
+
+
+@dataclass(frozen=True)
+class _Scale:
+    """One column of numbers."""
+
+    column: str
+    low: float
+    width: float
+    log_floor: float | None
+    usual: float
+    """Scaled; stands in where nothing was recorded."""
+
+    def block(self, values: pd.Series) -> Floats:
+        numbers = values.to_numpy(dtype=float, na_value=np.nan)
+        if self.log_floor:
+            numbers = np.log(np.where(numbers <= 0, self.log_floor, numbers))
+        return ((numbers - self.low) / self.width)[:, None]
+
+
+@dataclass(frozen=True)
+class _Lookup:
+    """One column of choices."""
+
+    column: str
+    levels: tuple[str, ...]
+    rows: tuple[tuple[float, ...], ...]
+    usual: tuple[float, ...]
+
+    def block(self, values: pd.Series) -> Floats:
+        rows = np.array([*self.rows, [np.nan] * len(self.usual)])
+        return rows[pd.Index(self.levels).get_indexer(pd.Index(values))]
+
+
+class Encoding:
+    """`tables` hold the conditions met so far, which may have levels that the design has not."""
+
+    def __init__(self, space: Space, *tables: pd.DataFrame) -> None:
+        features: list[Feature] = []
+        self._parts: list[_Scale | _Lookup] = []
+        for parameter in space.parameters:
+            name = parameter.name
+            seen = [table[name].dropna() for table in tables if name in table]
+            if isinstance(parameter, Mixture):
+                features += [Feature(c, name, "fraction") for c in parameter.components]
+                self._parts += [_Scale(c, 0.0, 1.0, None, 0.0) for c in parameter.components]
+            elif isinstance(parameter, Number):
+                features.append(Feature(name, name, "number"))
+                self._parts.append(_scale(parameter, np.concatenate([[], *seen]).astype(float)))
+            else:
+                met = {str(level) for column in seen for level in column.unique()}
+                own, lookup = _lookup(parameter, sorted(met - set(parameter.values)))
+                features += own
+                self._parts.append(lookup)
+        self.features = tuple(features)
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Encoding) and vars(self) == vars(other)
+
+    def matrix(self, table: pd.DataFrame, fill: bool = True) -> Floats:
+        """(rows, features). What the table lacks is given a usual value, or NaN without `fill`."""
+        matrix = np.empty((len(table), len(self.features)))
+        start = 0
+        for part in self._parts:
+            absent = part.column not in table
+            block = part.block(pd.Series(np.nan, table.index) if absent else table[part.column])
+            stop = start + block.shape[1]
+            matrix[:, start:stop] = np.where(np.isnan(block), part.usual, block) if fill else block
+            start = stop
+        return matrix
+
+
+def _scale(number: Number, seen: Floats) -> _Scale:
+    low, high = number.span
+    if np.isnan(high - low):
+        low, high = (seen.min(), seen.max()) if len(seen) else (0.0, 1.0)
+    log_floor = low / 10 if number.log and low > 0 else None
+    if log_floor:
+        low, high = np.log(low), np.log(high)
+    scale = _Scale(number.name, low, (high - low) or abs(low) or 1.0, log_floor, 0.5)
+    if number.controlled or not len(seen):
+        return scale
+    usual = float(np.median(scale.block(pd.Series(seen))))
+    return _Scale(number.name, low, scale.width, log_floor, usual)
+
+
+def _lookup(choice: Choice, others: list[str]) -> tuple[list[Feature], _Lookup]:
+    name, count = choice.name, len(choice.values)
+    levels = (*choice.values, *others)
+    features = [Feature(f"{name} = {level}", name, "level") for level in levels]
+    rows = np.eye(len(levels))
+    if choice.ordered:
+        rank = np.append(np.arange(count) / max(1, count - 1), [0.5] * len(others))
+        features = [Feature(name, name, "number"), *features[count:]]
+        rows = np.column_stack([rank, rows[:, count:]])
+    names, values = _descriptors(choice, levels)
+    features += [Feature(f"{name}.{descriptor}", name, "descriptor") for descriptor in names]
+    rows = np.column_stack([rows, values])
+    return features, _Lookup(name, levels, tuple(map(tuple, rows)), tuple(rows.mean(axis=0)))
+
+
+def _descriptors(choice: Choice, levels: Sequence[str]) -> tuple[list[str], Floats]:
+    """Those that vary, scaled to 0..1; many are reduced to their principal components."""
+    if not choice.descriptors:
+        return [], np.empty((len(levels), 0))
+    table = pd.DataFrame([choice.descriptors.get(level, {}) for level in levels], dtype=float)
+    table = table.loc[:, table.max() > table.min()]
+    table = table.fillna(table.mean())
+    names, values = list(table.columns), table.to_numpy()
+    if len(names) > MAX_DESCRIPTORS:
+        u, s, _ = np.linalg.svd((values - values.mean(0)) / values.std(0), full_matrices=False)
+        keep = min(MAX_DESCRIPTORS, int((s > 1e-6 * s[0]).sum()))
+        values = u[:, :keep] * s[:keep]
+        names = [f"component {index + 1}" for index in range(keep)]
+        return names, (values - values.min(0)) / np.ptp(values, axis=0).max()
+    return names, (values - values.min(0)) / np.ptp(values, axis=0)
+
+
+def row_keys(table: pd.DataFrame, space: Space, columns: Sequence[str] | None = None) -> np.ndarray:
+    """(rows,) integers that are equal where the conditions are, by default the controlled ones."""
+    keys = np.zeros(len(table), np.uint64)
+    for column in space.controlled_columns if columns is None else columns:
+        values = table[column] if column in table else pd.Series(np.nan, table.index)
+        parameter = space.parameter(column)
+        if isinstance(parameter, Choice):
+            array = values.to_numpy(dtype=object, na_value="")
+        else:
+            absent = 0.0 if isinstance(parameter, Mixture) else np.inf
+            array = tidy(np.round(values.to_numpy(dtype=float, na_value=absent), 15), digits=9)
+        keys = keys * np.uint64(1_000_003) + pd.util.hash_array(array)
+    return keys

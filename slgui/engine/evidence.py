@@ -1,0 +1,98 @@
+"""The planner's inputs, as arrays: what could be tried, and what has been."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Self
+
+import numpy as np
+import pandas as pd
+
+from slgui.api import Task
+from slgui.core.design import Design
+from slgui.core.experiment import Experiment
+from slgui.core.space import Space
+from slgui.core.value import Floats, Ints, Mask
+from slgui.engine.encoding import Encoding, row_keys
+
+
+@dataclass(frozen=True, eq=False)
+class Pool:
+    """m candidates."""
+
+    x: Floats
+    """(m, d)."""
+    computed: Mapping[str, Floats] = field(default_factory=dict)
+    """(m,) for each objective that has a formula."""
+    groups: Ints | None = None
+    """(m,) equal where candidates can share a batch."""
+
+    @classmethod
+    def of(cls, design: Design, encoding: Encoding, table: pd.DataFrame) -> Self:
+        computed = {
+            o.name: design.evaluate(o.formula, table) for o in design.objectives if o.formula
+        }
+        shared = [c for p in design.parameters if p.per_batch and p.controlled for c in p.columns]
+        groups = pd.factorize(row_keys(table, design, shared))[0] if shared else None
+        return cls(encoding.matrix(table), computed, groups)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Evidence:
+    """n finished experiments in the order of their outcomes, for the design's k objectives."""
+
+    x: Floats
+    """(n, d)."""
+    y: Floats
+    """(n, k) as measured, not negated; NaN where there is no result."""
+    bounds: Floats | None = None
+    """(n, k) -1 where the true value lies below y, 1 where above, else 0."""
+    failed: Mask | None = None
+    """(n,)."""
+    history: Mapping[str, tuple[Task, ...]] = field(default_factory=dict)
+    """Earlier tasks by objective; their y is not negated either."""
+    descriptors: Floats | None = None
+
+    @classmethod
+    def of(cls, design: Design, encoding: Encoding, finished: Sequence[Experiment]) -> Self:
+        table = conditions_table(design, finished)
+        failed = np.array([experiment.status == "failed" for experiment in finished], dtype=bool)
+        y = np.where(failed[:, None], np.nan, results_matrix(design, finished, table))
+        sides = {"<": -1.0, "": 0.0, ">": 1.0}
+        bounds = np.zeros_like(y)
+        for row, experiment in enumerate(finished):
+            if experiment.status == "bound":
+                for column, objective in enumerate(design.objectives):
+                    if result := experiment.results.get(objective.name):
+                        bounds[row, column] = sides[result.bound]
+        return cls(
+            encoding.matrix(table),
+            y,
+            bounds if bounds.any() else None,
+            failed if failed.any() else None,
+        )
+
+
+def conditions_table(space: Space, experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """A row per experiment and a column per parameter; empty where nothing was recorded."""
+    columns: dict[str, np.ndarray] = {}
+    for parameter in space.parameters:
+        for column in parameter.columns:
+            values = [experiment.conditions.get(column) for experiment in experiments]
+            columns[column] = np.array(
+                values, dtype=object if parameter.kind == "choice" else float
+            )
+    return pd.DataFrame(columns)
+
+
+def results_matrix(
+    design: Design, experiments: Sequence[Experiment], table: pd.DataFrame
+) -> Floats:
+    """(n, k) results, computed ones too; `table` holds the experiments' conditions."""
+    y = np.full((len(experiments), len(design.objectives)), np.nan)
+    for column, objective in enumerate(design.objectives):
+        if objective.formula:
+            y[:, column] = design.evaluate(objective.formula, table)
+        else:
+            found = (experiment.results.get(objective.name) for experiment in experiments)
+            y[:, column] = [result.value if result else np.nan for result in found]
+    return y

@@ -1,0 +1,95 @@
+"""Pareto fronts and hypervolume. Points are (n, k), and larger is better in every column."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from slgui.api import normal_cdf
+from slgui.core.value import Floats, Mask
+
+
+def on_front(points: Floats) -> Mask:
+    """(n,) the points that no other beats. A point with a missing value is never on it."""
+    front = np.zeros(len(points), bool)
+    rest = np.flatnonzero(np.isfinite(points).all(axis=1))
+    rest = rest[np.lexsort(-points[rest].T)]
+    while len(rest):
+        first = points[rest[0]]
+        front[rest[(points[rest] == first).all(axis=1)]] = True
+        rest = rest[(points[rest] > first).any(axis=1)]
+    return front
+
+
+def reference_point(points: Floats) -> Floats:
+    """A tenth of each range below the worst value."""
+    low, high = np.nanmin(points, axis=0), np.nanmax(points, axis=0)
+    return low - 0.1 * np.where(high > low, high - low, 1.0)
+
+
+def open_boxes(points: Floats, reference: Floats) -> tuple[Floats, Floats]:
+    """Lower and upper corners, each (b, k), of disjoint boxes that no point dominates."""
+    lower, upper = reference[None].astype(float), np.full((1, len(reference)), np.inf)
+    front = points[on_front(points)]
+    for point in front[np.argsort(-front[:, 0])]:
+        hit = (lower < point).all(axis=1)
+        lows, highs = [lower[~hit]], [upper[~hit]]
+        low, high = lower[hit], upper[hit]
+        for axis, edge in enumerate(point):
+            beyond = high[:, axis] > edge
+            lows.append(low[beyond])
+            highs.append(high[beyond])
+            lows[-1][:, axis] = edge
+            high[:, axis] = np.minimum(high[:, axis], edge)
+        lower, upper = np.vstack(lows), np.vstack(highs)
+    return lower, upper
+
+
+def hypervolume(points: Floats, reference: Floats) -> float:
+    """The volume above `reference` that the points dominate."""
+    points = points[(points > reference).all(axis=1)]
+    if not len(points):
+        return 0.0
+    best = points.max(axis=0)
+    lower, upper = open_boxes(points, reference)
+    left = (np.minimum(upper, best) - lower).clip(0).prod(axis=1).sum()
+    return float((best - reference).prod() - left)
+
+
+def hypervolume_progress(points: Floats, reference: Floats) -> Floats:
+    """(n,) the hypervolume after each point in turn."""
+    volumes = np.zeros(len(points))
+    front = points[:0]
+    for index, point in enumerate(points):
+        if np.isfinite(point).all() and not (front >= point).all(axis=1).any():
+            front = np.vstack([front[(front > point).any(axis=1)], point])
+            volumes[index:] = hypervolume(front, reference)
+    return volumes
+
+
+def expected_gain(
+    beliefs: Sequence[tuple[Floats, Floats]], points: Floats, reference: Floats
+) -> Floats:
+    """(m,) expected hypervolume improvement; `beliefs` has each objective's mean and sd.
+
+    Exact for independent normal objectives: in each open box, the product over objectives of
+    E(y - lower)⁺ - E(y - upper)⁺.
+    """
+    lower, upper = open_boxes(points, reference)
+    excesses = [
+        {edge: _excess(mean, sd, edge) for edge in {*lower[:, axis], *upper[:, axis]}}
+        for axis, (mean, sd) in enumerate(beliefs)
+    ]
+    gain = np.zeros(len(beliefs[0][0]))
+    for low, high in zip(lower, upper, strict=True):
+        volume = np.ones_like(gain)
+        for excess, a, b in zip(excesses, low, high, strict=True):
+            volume *= excess[a] - excess[b]
+        gain += volume
+    return gain
+
+
+def _excess(mean: Floats, sd: Floats, edge: float) -> Floats:
+    if np.isinf(edge):
+        return np.zeros_like(mean)
+    z = ((mean - edge) / sd.clip(1e-100)).clip(-1e100, 1e100)
+    return (mean - edge) * normal_cdf(z) + sd * np.exp(-0.5 * z**2) / np.sqrt(2 * np.pi)

@@ -1,0 +1,194 @@
+"""The one planner: live campaigns and every back-test pick their experiments here."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from slgui.api import Acquisition, Dataset, Feature, Fitting, Model, Posterior, Situation
+from slgui.api.component import blaming
+from slgui.core.design import Design, default_top_share
+from slgui.core.errors import Exhausted, PluginError
+from slgui.core.value import Floats, Ints, Mask
+from slgui.engine import goals, pareto
+from slgui.engine.evidence import Evidence, Pool
+from slgui.engine.learner import Learner
+
+# Candidates are passed over if their chance of working, and of keeping to the limits, is under
+# this share of the safest one's.
+SAFE_ENOUGH = 0.7
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Proposal:
+    picks: list[int]
+    """Rows of the pool; fewer than were asked for if the candidates ran out."""
+    posteriors: Mapping[str, Posterior]
+    """By objective, before any pick was assumed. Minimised objectives are negated."""
+    merit: Posterior | None
+    """What the acquisition saw; None if no model was fitted."""
+
+
+class Planner:
+    """Its picks depend only on what it is given; it keeps state only to be faster."""
+
+    def __init__(
+        self,
+        design: Design,
+        features: tuple[Feature, ...],
+        make_model: Callable[[], Model],
+        acquisition: Acquisition,
+        seed: int | None = None,
+    ) -> None:
+        self.design, self.acquisition = design, acquisition
+        self.seed = design.seed if seed is None else seed
+        self.learner = Learner(design, features, make_model, Fitting(self.seed))
+
+    def propose(
+        self,
+        pool: Pool,
+        available: Mask,
+        evidence: Evidence,
+        count: int,
+        pending: Sequence[int] = (),
+        budget: int | None = None,
+    ) -> Proposal:
+        """Pick up to `count` of the `available` rows, one by one.
+
+        `pending` are rows that await a result. `budget` counts all experiments, done ones too.
+        """
+        if not available.any():
+            raise Exhausted("Every candidate has been tried or is planned. Widen the design.")
+        with blaming(self.acquisition):
+            posteriors, merit, data = self._believe(pool, evidence)
+            chance = self._chance(pool, evidence, posteriors)
+            spent = len(evidence.x) + len(pending)
+            budget = budget or self.design.budget
+            situation = Situation(
+                data=data,
+                candidates=pool.x,
+                available=available.copy(),
+                pending=[],
+                position=0,
+                batch_size=count,
+                remaining=None if budget is None else max(count, budget - spent),
+                aim=self.design.aim,
+                top_share=self.design.top_share or default_top_share(len(pool.x)),
+                rng=np.random.default_rng([self.seed, spent]),
+            )
+            picks = self._pick(merit, situation, list(pending), chance, pool.groups)
+        return Proposal(picks, posteriors, merit)
+
+    def _believe(
+        self, pool: Pool, evidence: Evidence
+    ) -> tuple[dict[str, Posterior], Posterior | None, Dataset]:
+        """The belief about each objective that has enough results, their merit, and its data."""
+        objectives = self.design.objectives
+        posteriors: dict[str, Posterior] = {}
+        learnt: dict[int, Dataset] = {}
+        for column, objective in enumerate(objectives):
+            if objective.formula:
+                values = np.nan_to_num(objective.sign * pool.computed[objective.name], nan=0.0)
+                posteriors[objective.name] = goals.Known(pool.x, values)
+            elif self.acquisition.ready(data := self.learner.dataset(evidence, column)):
+                posteriors[objective.name] = self.learner.fit(objective, data, pool.x)
+                learnt[column] = data
+        columns = [
+            c for c, o in enumerate(objectives) if o.name in posteriors and o.goal != "limit"
+        ]
+        if not columns or not learnt:
+            first = np.nan_to_num(objectives[0].merit(evidence.y[:, 0]))
+            return posteriors, None, Dataset(self.learner.features, evidence.x, first)
+        wanted = [objectives[column] for column in columns]
+        parts = [posteriors[objective.name] for objective in wanted]
+        if len(wanted) == 1 and wanted[0].value is None and columns[0] in learnt:
+            return posteriors, parts[0], learnt[columns[0]]
+        observed = goals.merits(wanted, evidence.y[:, columns])
+        merit = goals.Combined(wanted, parts, observed)
+        y = observed @ merit.weights
+        if not (whole := np.isfinite(y)).any() and len(y):
+            y, whole = merit.predict(evidence.x)[0], ~whole
+        merit.observed = observed[goals.within_limits(objectives, evidence.y)]
+        return posteriors, merit, Dataset(self.learner.features, evidence.x[whole], y[whole])
+
+    def _chance(
+        self, pool: Pool, evidence: Evidence, posteriors: Mapping[str, Posterior]
+    ) -> Floats | None:
+        chance = self.learner.chance_of_working(evidence, pool.x)
+        for objective in self.design.objectives:
+            if objective.limited and objective.name in posteriors:
+                within = goals.chance_within_limits(objective, posteriors[objective.name])
+                chance = within if chance is None else chance * within
+        return chance
+
+    def _pick(
+        self,
+        belief: Posterior | None,
+        situation: Situation,
+        awaited: list[int],
+        chance: Floats | None,
+        groups: Ints | None,
+    ) -> list[int]:
+        score = self._scorer(belief)
+        picks: list[int] = []
+        while len(picks) < situation.batch_size and situation.available.any():
+            self.learner.fitting.progress.report(len(picks), situation.batch_size, "Planning")
+            for index in awaited:
+                if belief is not None:
+                    belief = self.acquisition.imagine(belief, index, situation)
+                situation.pending.append(index)
+            scores = np.where(situation.available, score(belief, situation), -np.inf)
+            if np.isnan(scores.max()):
+                raise PluginError(f"The acquisition '{self.acquisition.name}' gave no score.")
+            if chance is not None:
+                scores = _weigh(scores, chance, situation.available)
+            if groups is not None and not picks:
+                situation.available &= groups == _best_group(scores, groups, situation)
+                scores[~situation.available] = -np.inf
+            best = np.flatnonzero((scores == scores.max()) & situation.available)
+            picks.append(int(best[0] if len(best) == 1 else situation.rng.choice(best)))
+            awaited = picks[-1:]
+            situation.available[picks[-1]] = False
+            situation.position += 1
+            if situation.remaining is not None:
+                situation.remaining -= 1
+        return picks
+
+    def _scorer(self, belief: Posterior | None) -> Callable[..., Floats]:
+        if belief is None:
+            return lambda _, situation: self.acquisition.opening(situation)
+        if self.design.seeks_front and isinstance(belief, goals.Combined) and len(belief.parts) > 1:
+            expected = np.column_stack(
+                [
+                    goals.merit_moments(objective, part.mean, part.sd)[0]
+                    for objective, part in zip(belief.objectives, belief.parts, strict=True)
+                ]
+            )
+            reference = pareto.reference_point(np.vstack([belief.observed, expected]))
+            return lambda now, _: now.front_gain(reference)
+        return self.acquisition.score
+
+    def use(self, fitting: Fitting) -> None:
+        """Take the progress and the kept arrays for the next calls."""
+        self.learner.fitting = replace(fitting, seed=self.seed)
+
+
+def _weigh(scores: Floats, chance: Floats, available: Mask) -> Floats:
+    """Scores have no natural zero, so the chance scales their lead over the median."""
+    safe = available & (chance >= SAFE_ENOUGH * chance[available].max())
+    finite = safe & np.isfinite(scores)
+    lead = scores - (np.median(scores[finite]) if finite.any() else 0.0)
+    return np.where(safe, np.where(lead > 0, chance.clip(1e-12), 1.0) * lead, -np.inf)
+
+
+def _best_group(scores: Floats, groups: Ints, situation: Situation) -> int:
+    """Of the groups that best fill the batch, the one whose leading candidates score highest."""
+    rows = np.flatnonzero(situation.available)
+    rows = rows[np.lexsort((situation.rng.random(len(rows)), -scores[rows], groups[rows]))]
+    members = groups[rows]
+    leading = np.arange(len(rows)) - np.searchsorted(members, members) < situation.batch_size
+    rows, members = rows[leading], members[leading]
+    usable = np.isfinite(scores[rows])
+    totals = np.bincount(members, np.where(usable, scores[rows], 0.0))
+    ranks = (situation.rng.random(len(totals)), totals, np.bincount(members, usable))
+    return int(np.lexsort((*ranks, np.bincount(members)))[-1])

@@ -1,0 +1,171 @@
+"""The campaign file: one SQLite database that only ever grows.
+
+`log` has a row per change. `entries` has the values that each change gave to (kind, key) pairs;
+the newest one holds, and NULL withdraws it. `blobs` holds arrays and files by their SHA-256.
+"""
+
+import getpass
+import hashlib
+import os
+import sqlite3
+from collections.abc import Iterable, Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from uuid import uuid4
+
+from slgui.core.errors import FileError
+
+APPLICATION_ID = int.from_bytes(b"SLGU")
+# Step i takes a file from format i to format i + 1. A new file goes through them all.
+MIGRATIONS = (
+    (
+        f"PRAGMA application_id = {APPLICATION_ID}",
+        "CREATE TABLE log (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,"
+        " what TEXT NOT NULL, undoes INTEGER REFERENCES log)",
+        "CREATE TABLE entries (seq INTEGER NOT NULL REFERENCES log, kind TEXT NOT NULL,"
+        " key TEXT NOT NULL, value TEXT)",
+        "CREATE INDEX entries_by_seq ON entries (seq)",
+        "CREATE INDEX entries_by_key ON entries (kind, key, seq)",
+        "CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL)",
+    ),
+)
+FORMAT = len(MIGRATIONS)
+WAIT_SECONDS = 30
+_CAUSES = {
+    "SQLITE_NOTADB": "is not a campaign file.",
+    "SQLITE_CORRUPT": "is damaged. Use a backup copy.",
+    "SQLITE_BUSY": "is held by another program. Nothing was changed; try again.",
+    "SQLITE_FULL": "cannot be saved, because the disk is full. Nothing was changed.",
+    "SQLITE_READONLY": "is read-only. Copy it to a folder where you may write.",
+    "SQLITE_CANTOPEN": "cannot be opened or saved here. Copy it to a folder where you may write.",
+}
+
+Entry = tuple[str, str, str | None]
+"""Kind, key, and the value as JSON."""
+
+
+@dataclass(frozen=True)
+class LogEntry:
+    seq: int
+    time: datetime
+    who: str
+    what: str
+    undoes: int | None
+
+
+class Transaction:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._execute = connection.execute
+        self._execute_many = connection.executemany
+
+    def log(self, start: int = 1) -> list[LogEntry]:
+        rows = self._execute("SELECT * FROM log WHERE seq >= ? ORDER BY seq", (start,))
+        return [LogEntry(seq, datetime.fromisoformat(time), *rest) for seq, time, *rest in rows]
+
+    def entries_after(self, seq: int) -> list[Entry]:
+        query = "SELECT kind, key, value FROM entries WHERE seq > ? ORDER BY seq, rowid"
+        return self._execute(query, (seq,)).fetchall()
+
+    def versions(self, kind: str, key: str) -> list[tuple[int, str | None]]:
+        query = "SELECT seq, value FROM entries WHERE kind = ? AND key = ? ORDER BY seq"
+        return self._execute(query, (kind, key)).fetchall()
+
+    def replaced_by(self, seq: int) -> list[Entry]:
+        """What the entries of one change held before it."""
+        query = """SELECT kind, key, (
+                SELECT value FROM entries WHERE kind = e.kind AND key = e.key AND seq < e.seq
+                ORDER BY seq DESC LIMIT 1
+            ) FROM entries e WHERE seq = ? ORDER BY rowid"""
+        return self._execute(query, (seq,)).fetchall()
+
+    def append(self, what: str, entries: Iterable[Entry], undoes: int | None = None) -> None:
+        row = (datetime.now(UTC).isoformat(), _user(), what, undoes)
+        seq = self._execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
+        self._execute_many("INSERT INTO entries VALUES (?, ?, ?, ?)", ((seq, *e) for e in entries))
+
+    def blob(self, digest: str) -> bytes:
+        row = self._execute("SELECT data FROM blobs WHERE hash = ?", (digest,)).fetchone()
+        if row is None or hashlib.sha256(row[0]).hexdigest() != digest:
+            raise FileError("A table or curve in the campaign file is damaged. Use a backup copy.")
+        return row[0]
+
+    def put_blob(self, data: bytes) -> str:
+        digest = hashlib.sha256(data).hexdigest()
+        self._execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
+        return digest
+
+
+@contextmanager
+def transaction(path: Path, write: bool = False) -> Iterator[Transaction]:
+    """All or nothing. The file is held only meanwhile, so it can be copied at any other time."""
+    if not path.is_file():
+        raise FileError(f"There is no campaign file '{path}'.")
+    with _connection(path, path) as connection:
+        connection.execute("BEGIN IMMEDIATE" if write else "BEGIN")
+        if connection.execute("PRAGMA application_id").fetchone()[0] != APPLICATION_ID:
+            raise FileError(f"'{path}' {_CAUSES['SQLITE_NOTADB']}")
+        _migrate(connection, path)
+        yield Transaction(connection)
+        connection.commit()
+
+
+@contextmanager
+def creation(path: Path) -> Iterator[Transaction]:
+    """The first transaction of a new file, which appears whole or not at all."""
+    taken = FileError(f"'{path}' already exists, and slgui never overwrites. Choose another name.")
+    if path.exists():
+        raise taken
+    if not path.parent.is_dir():
+        raise FileError(f"There is no folder '{path.parent}'.")
+    draft = path.with_name(f".{uuid4().hex}.draft")
+    try:
+        with _connection(draft, path) as connection:
+            connection.execute("BEGIN IMMEDIATE")
+            _migrate(connection, path)
+            yield Transaction(connection)
+            connection.commit()
+        # Both fail if another program has taken the name meanwhile.
+        if os.name == "nt":
+            draft.rename(path)
+        else:
+            path.touch(exist_ok=False)
+            draft.replace(path)
+    except FileExistsError:
+        raise taken from None
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+@contextmanager
+def _connection(path: Path, shown: Path) -> Iterator[sqlite3.Connection]:
+    try:
+        with closing(sqlite3.connect(path, WAIT_SECONDS, isolation_level=None)) as connection:
+            connection.execute("PRAGMA synchronous = EXTRA")
+            connection.execute("PRAGMA trusted_schema = OFF")
+            yield connection
+    except sqlite3.Error as error:
+        family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
+        cause = _CAUSES.get(family, f"cannot be read or saved ({error}). Nothing was changed.")
+        raise FileError(f"'{shown}' {cause}") from error
+
+
+def _migrate(connection: sqlite3.Connection, path: Path) -> None:
+    version = connection.execute("PRAGMA user_version").fetchone()[0]
+    if version > FORMAT:
+        raise FileError(
+            f"'{path}' has format {version}, from a newer slgui; this one reads up to format "
+            f"{FORMAT}. Update slgui. The file was not touched."
+        )
+    for number, statements in enumerate(MIGRATIONS[version:], version + 1):
+        for statement in (*statements, f"PRAGMA user_version = {number}"):
+            connection.execute(statement)
+
+
+def _user() -> str:
+    try:
+        return getpass.getuser()
+    except (OSError, KeyError, ImportError):
+        return "unknown"

@@ -1,0 +1,160 @@
+"""A campaign's state at one moment, and a change to it."""
+
+import hashlib
+import json
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slgui.core.design import Design
+from slgui.core.errors import unknown
+from slgui.core.experiment import Conditions, Experiment
+from slgui.storage import packing
+from slgui.storage.campaign_file import Entry, LogEntry, Transaction
+
+_READERS: dict[str, Callable[[Any], Any]] = {
+    "design": lambda values: Design.parse(values, "The stored design"),
+    "experiment": packing.unpack_experiment,
+}
+# No vowels, so that no id spells a word, a month or a number such as 1E5.
+_ID_LETTERS = "KLMNQRSTVWXZ"
+
+
+class Record:
+    """Never changes: a later state is another `Record`. Do not modify what it returns."""
+
+    def __init__(
+        self,
+        read_blob: Callable[[str], bytes],
+        log: tuple[LogEntry, ...] = (),
+        values: Mapping[str, dict[str, Any]] | None = None,
+        tables: Mapping[str, pd.DataFrame] | None = None,
+    ) -> None:
+        self.blob = read_blob
+        self.log = log
+        """Every change so far, oldest first."""
+        self._values = values or {}
+        self._tables = dict(tables or {})
+
+    def after(self, log: Iterable[LogEntry], entries: Iterable[Entry]) -> "Record":
+        """The state after further changes."""
+        values = {kind: dict(group) for kind, group in self._values.items()}
+        newest = {(kind, key): text for kind, key, text in entries}
+        for (kind, key), text in newest.items():
+            value = None if text is None else json.loads(text)
+            if value is not None and kind in _READERS:
+                value = _READERS[kind](value)
+            values.setdefault(kind, {})[key] = value
+        current = set(values.get("table", {}).values())
+        tables = {digest: table for digest, table in self._tables.items() if digest in current}
+        return Record(self.blob, (*self.log, *log), values, tables)
+
+    @property
+    def seq(self) -> int:
+        """How many changes there have been. Equal `seq`, equal state."""
+        return len(self.log)
+
+    def get(self, kind: str, key: str = "") -> Any:
+        """The value stored under a kind and key, or None."""
+        return self._values.get(kind, {}).get(key)
+
+    def all(self, kind: str) -> dict[str, Any]:
+        """The values of one kind by key, in the order in which they were first stored."""
+        return {key: v for key, v in self._values.get(kind, {}).items() if v is not None}
+
+    def keys_ever(self, kind: str) -> Iterable[str]:
+        """Every key that this kind has had, withdrawn ones too."""
+        return self._values.get(kind, {}).keys()
+
+    @property
+    def design(self) -> Design:
+        return self.get("design")
+
+    @cached_property
+    def experiments(self) -> tuple[Experiment, ...]:
+        """In the order in which they were planned or added."""
+        return tuple(self.all("experiment").values())
+
+    @cached_property
+    def finished(self) -> tuple[Experiment, ...]:
+        """Those measured, bound or failed, in the order in which their outcomes came in."""
+        done = [e for e in self.experiments if e.status in ("measured", "bound", "failed")]
+        return tuple(sorted(done, key=lambda experiment: experiment.step or 0))
+
+    def experiment(self, id: str) -> Experiment:
+        if (found := self.get("experiment", id)) is None:
+            raise unknown("experiment", id, self.all("experiment"))
+        return found
+
+    def table(self, name: str) -> pd.DataFrame | None:
+        """A stored table, such as "candidates" or "replay"."""
+        if (digest := self.get("table", name)) is None:
+            return None
+        if digest not in self._tables:
+            self._tables[digest] = packing.unpack_table(self.blob(digest))
+        return self._tables[digest].copy(deep=False)
+
+    def arrays(self, digest: str) -> dict[str, np.ndarray]:
+        return packing.unpack_arrays(self.blob(digest))
+
+
+class Change:
+    """Collects what one logged change stores. `record` is the state before it, and stays so."""
+
+    def __init__(self, what: str, record: Record, transaction: Transaction) -> None:
+        self.what = what
+        """The log's text; it may be rewritten until the change ends."""
+        self.record = record
+        self.entries: dict[tuple[str, str], str | None] = {}
+        self.put_blob = transaction.put_blob
+        self._prefix: str = record.get("id-prefix") or ""
+        self._ids = set(record.keys_ever("experiment"))
+        self._step = max((experiment.step or 0 for experiment in record.experiments), default=0)
+
+    def put(self, kind: str, key: str, value: Any) -> None:
+        """Store anything that JSON can hold. None withdraws the key."""
+        self.entries[kind, key] = None if value is None else packing.to_json(value)
+
+    def put_design(self, design: Design) -> None:
+        # Defaults are written out, so that a later slgui's defaults cannot alter the campaign.
+        self.put("design", "", design.model_dump(mode="json", exclude_none=True))
+        if not self._prefix:
+            # Ids differ between campaigns, so that one's sheet is not taken for another's.
+            digest = hashlib.sha256(design.model_dump_json().encode()).digest()
+            self._prefix = "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:3])
+            self.put("id-prefix", "", self._prefix)
+
+    def put_experiment(self, experiment: Experiment) -> Experiment:
+        if experiment.step is None and (experiment.results or experiment.status == "failed"):
+            self._step += 1
+            experiment = replace(experiment, step=self._step)
+        self._ids.add(experiment.id)
+        if experiment != self.record.get("experiment", experiment.id):
+            self.put("experiment", experiment.id, packing.pack_experiment(experiment))
+        else:
+            self.entries.pop(("experiment", experiment.id), None)
+        return experiment
+
+    def add_experiment(self, conditions: Conditions, **fields: Any) -> Experiment:
+        """A new experiment with a new id; `fields` are those of `Experiment`."""
+        return self.put_experiment(Experiment(self.new_id(), conditions, **fields))
+
+    def new_id(self) -> str:
+        """An id that this campaign never had, not even in a change that was undone."""
+        number = len(self._ids) + 1
+        while (id := f"{self._prefix}-{number:03d}") in self._ids:
+            number += 1
+        self._ids.add(id)
+        return id
+
+    def put_table(self, name: str, table: pd.DataFrame | None) -> None:
+        """Store a table of numbers and texts, without its index."""
+        self.put("table", name, None if table is None else self.put_blob(packing.pack_table(table)))
+
+    def put_arrays(self, arrays: Mapping[str, Any]) -> str:
+        """Store arrays; `Record.arrays` gives them back for the digest returned."""
+        return self.put_blob(packing.pack_arrays(arrays))

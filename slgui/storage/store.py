@@ -1,0 +1,97 @@
+"""Reads and changes a campaign file, from any thread and beside other programs."""
+
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from slgui.core.errors import FileError, InputError
+from slgui.core.experiment import Experiment
+from slgui.storage.campaign_file import LogEntry, Transaction, creation, transaction
+from slgui.storage.packing import unpack_experiment
+from slgui.storage.record import Change, Record
+
+
+class Store:
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._known = Record(self._blob)
+
+    def record(self) -> Record:
+        """The state now. Only what changed since the last call is read."""
+        with transaction(self.path) as reading:
+            return self._catch_up(reading)
+
+    @contextmanager
+    def change(self, what: str, create: bool = False) -> Iterator[Change]:
+        """One logged change: on disk when the block ends, and void if it raises.
+
+        Other writers wait meanwhile, so do slow work before it.
+        """
+        with creation(self.path) if create else transaction(self.path, write=True) as writing:
+            change = Change(what, self._known if create else self._catch_up(writing), writing)
+            yield change
+            if change.entries:
+                writing.append(change.what, ((*key, text) for key, text in change.entries.items()))
+
+    def revert(self, redo: bool, seen: int | None) -> LogEntry:
+        """Undo the newest change that stands, or redo the newest undone, by a further entry."""
+        with transaction(self.path, write=True) as writing:
+            record = self._catch_up(writing)
+            if seen not in (None, record.seq):
+                raise InputError("The campaign has just changed elsewhere. Look at the log first.")
+            done, undone = undo_stacks(record.log)
+            if not (stack := undone if redo else done):
+                raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
+            seq, original = stack[-1]
+            what = f"{'Redid' if redo else 'Undid'}: {original.what}"
+            writing.append(what, writing.replaced_by(seq), undoes=seq)
+        return original
+
+    def versions(self, id: str) -> list[tuple[LogEntry, Experiment | None]]:
+        """Every state that an experiment has had, with the change that gave it."""
+        with transaction(self.path) as reading:
+            log = self._catch_up(reading).log
+            return [
+                (log[seq - 1], unpack_experiment(json.loads(text)) if text else None)
+                for seq, text in reading.versions("experiment", id)
+            ]
+
+    def _catch_up(self, reading: Transaction) -> Record:
+        known = self._known
+        try:
+            log = reading.log(start=known.seq)
+            if known.log and log[:1] == [known.log[-1]]:
+                log = log[1:]
+            elif known.log:  # another copy was put in the file's place
+                known, log = Record(self._blob), reading.log()
+            record = known.after(log, reading.entries_after(known.seq)) if log else known
+        except (ValueError, TypeError, AttributeError) as error:
+            raise FileError(f"'{self.path}' is damaged ({error}). Use a backup copy.") from error
+        if record.design is None:
+            raise FileError(f"'{self.path}' is damaged: it has no design. Use a backup copy.")
+        self._known = record
+        return record
+
+    def _blob(self, digest: str) -> bytes:
+        with transaction(self.path) as reading:
+            return reading.blob(digest)
+
+
+Stack = list[tuple[int, LogEntry]]
+"""Pairs of the log row to revert, and the change that it stands for."""
+
+
+def undo_stacks(log: tuple[LogEntry, ...]) -> tuple[Stack, Stack]:
+    """What can be undone and what redone, next one last. A campaign's creation is in neither."""
+    done: Stack = []
+    undone: Stack = []
+    for entry in log[1:]:
+        if entry.undoes is None:
+            done.append((entry.seq, entry))
+            undone.clear()
+        elif done and done[-1][0] == entry.undoes:
+            undone.append((entry.seq, done.pop()[1]))
+        elif undone:
+            done.append((entry.seq, undone.pop()[1]))
+    return done, undone
