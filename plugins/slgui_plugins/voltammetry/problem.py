@@ -1,0 +1,184 @@
+"""Variants of a mechanism as arrays, with the grids in time and space that they need."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from itertools import pairwise
+
+import numpy as np
+
+from slgui.api import Floats, Ints, Mechanism, Step, Sweep
+
+FARADAY = 96485.33212
+GAS = 8.314462618
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """n variants, along each array's last axis.
+
+    Time is in volts swept, so rate constants are divided by the scan rate v and distances are
+    multiplied by √v. Species that never react, such as an end product, are left out.
+    """
+
+    bulk: Floats
+    """(species, n), M."""
+    diffusion: Floats
+    reactants: Ints
+    """(steps, 2) for each direction of each chemical step; the second is -1 in first order."""
+    yields: Floats
+    """(steps, species) molecules made, or used if negative."""
+    rates: Floats
+    """(steps, n)."""
+    couples: Ints
+    """(transfers, 3): oxidised form, reduced form, electrons."""
+    kinetics: Floats
+    """(transfers, 4, n): E0, k0, α, nF/RT."""
+    amperes: Floats
+    """(n,) the current of a unit flux."""
+    resistance: Floats
+    charging: Floats
+    """(n,) A, the double layer's current on a steady ramp."""
+
+
+def pose(mechanism: Mechanism, changes: Mapping[str, Floats]) -> Problem:
+    n = max(map(len, changes.values()), default=1)
+    quantities = mechanism.quantities
+
+    def get(*names: str) -> Floats:
+        values = np.empty((len(names), n))
+        for row, name in zip(values, names, strict=True):
+            row[:] = changes.get(name, quantities[name].value)
+        return values
+
+    v, area, resistance, capacitance, temperature = get(
+        "scan_rate", "area", "resistance", "capacitance", "temperature"
+    )
+    numbered = list(enumerate(mechanism.steps, 1))
+    transfers = [(number, step) for number, step in numbered if step.electrons]
+    directions = [(f"kf.{number}", s.left, s.right) for number, s in numbered if not s.electrons]
+    balanced = [(number, s) for number, s in numbered if s.reversible and not s.electrons]
+    directions += [(f"kb.{number}", step.right, step.left) for number, step in balanced]
+    reacting = {name for _, step in transfers for name in step.left + step.right}
+    reacting |= {name for _, used, _ in directions for name in used}
+    names = [name for name in mechanism.species if name in reacting]
+    bulk = get(*(f"concentration.{name}" for name in names)) / 1000
+    if balanced:
+        equilibria = [(step, get(f"kf.{number}", f"kb.{number}")) for number, step in balanced]
+        _equilibrate(dict(zip(names, bulk, strict=True)), equilibria)
+    kinetics = np.empty((len(transfers), 4, n))
+    for row, (number, step) in zip(kinetics, transfers, strict=True):
+        row[:3] = get(f"E0.{number}", f"k0.{number}", f"alpha.{number}")
+        row[1] /= np.sqrt(v)
+        row[3] = step.electrons * FARADAY / (GAS * temperature)
+    reactants = [[*map(names.index, used), -1][:2] for _, used, _ in directions]
+    yields = [[made.count(x) - used.count(x) for x in names] for _, used, made in directions]
+    couples = [(*map(names.index, s.left + s.right), s.electrons) for _, s in transfers]
+    return Problem(
+        bulk=bulk,
+        diffusion=get(*(f"diffusion.{name}" for name in names)),
+        reactants=np.array(reactants, dtype=np.intp).reshape(-1, 2),
+        yields=np.array(yields, dtype=float).reshape(-1, len(names)),
+        rates=get(*(name for name, _, _ in directions)) / v,
+        couples=np.array(couples, dtype=np.intp),
+        kinetics=kinetics,
+        amperes=FARADAY * area * np.sqrt(v) / 1000,
+        resistance=resistance,
+        charging=capacitance * area * v,
+    )
+
+
+def _equilibrate(bulk: dict[str, Floats], equilibria: list[tuple[Step, Floats]]) -> None:
+    """Bring steps that run both ways to rest, as they are in a solution made before the sweep."""
+
+    def rate(side: tuple[str, ...], shift: dict[str, int]) -> tuple[Floats, Floats, int]:
+        """The product of a side's concentrations, as a quadratic in the extent of reaction."""
+        (a, da), (b, db) = [*((bulk[name], shift[name]) for name in side), (1.0, 0)][:2]
+        return a * b, a * db + b * da, da * db
+
+    for _ in range(2000):
+        before = np.array(list(bulk.values()))
+        for step, (kf, kb) in equilibria:
+            shift = {x: step.right.count(x) - step.left.count(x) for x in step.left + step.right}
+            sides = zip(rate(step.left, shift), rate(step.right, shift), strict=True)
+            c, b, a = (kf * forward - kb * back for forward, back in sides)
+            below = np.sqrt((b * b - 4 * a * c).clip(0)) - b
+            extent = np.divide(
+                2 * c, below, out=np.zeros_like(c), where=(below > 0) & (kf * kb > 0)
+            )
+            for name, count in shift.items():
+                bulk[name][:] = (bulk[name] + count * extent).clip(0)
+        if np.allclose(list(bulk.values()), before, rtol=1e-12, atol=1e-18):
+            return
+
+
+def time_grid(sweep: Sweep, step: float) -> tuple[Floats, Floats]:
+    """The volts swept at the end of each step, and each step's weights, (steps, 4).
+
+    The weights are those of variable-step BDF2 on the new, last and earlier value, and the ratio
+    that extrapolates. Steps start small after every turn, where the current is not smooth.
+    """
+    ramp = step * 1.5 ** np.arange(-7.0, 0)
+    legs = []
+    for length in np.diff(sweep.corners()[0]):
+        count = max(1, round((length - ramp.sum()) / step))
+        sizes = np.r_[ramp, np.full(count, step)]
+        legs.append(sizes * (length / sizes.sum()))
+    sizes = np.concatenate(legs)
+    ratio = np.r_[0.0, sizes[1:] / sizes[:-1]].clip(max=2)
+    ratio[np.cumsum([len(leg) for leg in legs[:-1]])] = 0
+    weights = np.array([(1 + 2 * ratio) / (1 + ratio), 1 + ratio, ratio**2 / (1 + ratio)]) / sizes
+    return sizes.cumsum(), np.column_stack([*weights, ratio])
+
+
+def spacing(problem: Problem, step: float, length: float, fineness: float) -> tuple[Floats, ...]:
+    """Each variant's first interval, the factor by which intervals grow, and how many there are.
+
+    With node volumes at the geometric means of the intervals, the flux of a linear mechanism
+    converges exponentially in 1/ln(growth) (Ingerman, Druskin and Knizhnerman 2000), so intervals
+    may nearly double. Only a reactant that runs out makes a front, which needs a finer grid.
+    """
+    bulk, total = problem.bulk, problem.bulk.sum(axis=0)
+    fastest, front = np.full_like(total, 0.1 / step), np.zeros_like(total)
+    for (a, b), rate in zip(problem.reactants, problem.rates, strict=True):
+        if b < 0:
+            fastest = np.maximum(fastest, rate)
+            continue
+        # A reactant is its own supply, plus whatever else might turn into it.
+        supplies = total - (a != b) * bulk[[b, a]]
+        scarce, ample = supplies.min(axis=0), supplies.max(axis=0)
+        fastest = np.maximum(fastest, rate * ample)
+        front = np.maximum(front, rate * scarce**2 / ample.clip(1e-30))
+    first = np.sqrt(problem.diffusion.min(axis=0) / fastest) * (0.06 / fineness)
+    log_growth = np.interp(np.log10(front + 1e-9), (1, 4), (0.55, 0.25)) / fineness
+    growth = np.exp(log_growth)
+    reach = 5 * np.sqrt(problem.diffusion.max(axis=0) * length)
+    return first, growth, np.ceil(np.log1p(reach * (growth - 1) / first) / log_growth)
+
+
+def space_grid(first: Floats, growth: Floats, count: Floats) -> tuple[Floats, Floats]:
+    """Volumes and conductances, (nodes + 1, n): row j + 1 is node j, and its link outwards.
+
+    A variant with fewer intervals than others ends at its own wall, and the nodes beyond it weigh
+    nothing.
+    """
+    j = np.arange(-1, count.max() + 1)[:, None]
+    interval = first * growth ** np.minimum(j, count)
+    volume = np.where(j <= count, interval / np.sqrt(growth), 1e-40)
+    volume[1] = first / (1 + np.sqrt(growth))
+    return volume, np.where((j >= 0) & (j < count), 1 / interval, 0.0)
+
+
+def double_layer(sweep: Sweep, swept: Floats, lag: Floats) -> Floats:
+    """(points, n) the charging current as a share of its steady value, for RC·v = `lag` in V.
+
+    It is exact, so a turn causes no overshoot. The sweep begins with it established.
+    """
+    corners, potential = sweep.corners()
+    slopes = np.sign(np.diff(potential))
+    edges = np.r_[0, np.searchsorted(swept, corners[1:-1] + 1e-12), len(swept)]
+    share = np.empty((len(swept), len(lag)))
+    level, lag = np.full(len(lag), slopes[0]), lag.clip(1e-30)
+    for slope, (begin, end), (a, b) in zip(slopes, pairwise(corners), pairwise(edges), strict=True):
+        share[a:b] = slope + (level - slope) * np.exp((begin - swept[a:b, None]) / lag)
+        level = slope + (level - slope) * np.exp((begin - end) / lag)
+    return share

@@ -1,0 +1,54 @@
+"""Simulated voltammograms, and mechanism files."""
+
+import tomllib
+from collections.abc import Mapping
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from slgui.api import Curve, Floats, Mechanism, Progress, Simulator
+from slgui.api.component import blaming
+from slgui.core.errors import InputError
+from slgui.core.selection import Selection
+from slgui.core.text import decode
+from slgui.plugin_host.registry import registry
+
+MechanismSource = Mechanism | Mapping[str, Any] | str | PathLike[str]
+DEFAULT_SIMULATOR = "planar"
+MAX_POINTS = 5_000_000
+
+
+def read_mechanism(source: MechanismSource) -> Mechanism:
+    """From a TOML file, or from a dict of the same shape."""
+    if isinstance(source, Mechanism):
+        return source
+    if isinstance(source, Mapping):
+        return Mechanism.parse(source, "The mechanism")
+    path = Path(source)
+    return Mechanism.parse(tomllib.loads(decode(path.read_bytes())), path.name)
+
+
+def simulate_cv(
+    mechanism: MechanismSource, points: int = 1024, simulator: Selection | str = DEFAULT_SIMULATOR
+) -> Curve:
+    """A mechanism's voltammogram, at `points` evenly spaced times; anodic current is positive."""
+    return simulate_many(mechanism, {}, points, simulator)[0]
+
+
+def simulate_many(
+    mechanism: MechanismSource,
+    changes: Mapping[str, Floats],
+    points: int = 1024,
+    simulator: Selection | str = DEFAULT_SIMULATOR,
+    progress: Progress | None = None,
+) -> list[Curve]:
+    """A voltammogram for each variant: `changes` holds equally many values for some quantities,
+    such as `{"scan_rate": [0.1, 1], "kf.2": [10, 10]}`. Far faster than one call for each.
+    """
+    if not 2 <= points <= MAX_POINTS:
+        raise InputError(f"The number of points must be from 2 to {MAX_POINTS}, not {points}.")
+    if len(counts := {len(values) for values in changes.values()}) > 1 or 0 in counts:
+        raise InputError("Give every changed quantity the same number of values, at least one.")
+    solver = registry().make(Simulator, simulator)
+    with blaming(solver):
+        return solver.curves(read_mechanism(mechanism), points, changes, progress)
