@@ -1,0 +1,1 @@
+"""From compositions to volumes, wells and transfers."""

@@ -1,0 +1,147 @@
+"""The compositions that the stocks can make, with the values that are really dispensed."""
+
+from collections.abc import Callable
+
+import numpy as np
+import pandas as pd
+
+from slgui.core.design import Design
+from slgui.core.doses import find_doses
+from slgui.core.parameters import Choice, Mixture, Number
+from slgui.core.value import Floats, Mask
+from slgui.engine.dosing.mixer import Fault, Mix, Mixer, Targets
+
+CHUNK = 20_000
+PILOT = 2000
+MAX_DRAWS = 2_000_000
+
+
+def dosed_columns(design: Design) -> tuple[str, ...]:
+    """The numbers and components whose values follow from the volumes."""
+    if not design.stocks or design.dosing is None:
+        return ()
+    dosed = find_doses(design, design.stocks, design.dosing).columns
+    return tuple(column for column in design.columns if column in dosed)
+
+
+def realise(design: Design, table: pd.DataFrame) -> pd.DataFrame:
+    """`table` with the dosed columns as they would be dispensed, or NaN where they cannot be."""
+    if not design.stocks or table.empty:
+        return table
+    mixer = Mixer(design)
+    parts = [
+        settle(mixer, targets_of(mixer, table.iloc[start : start + CHUNK]))[1]
+        for start in range(0, len(table), CHUNK)
+    ]
+    return table.assign(**{c: np.concatenate([part[c] for part in parts]) for c in mixer.columns})
+
+
+def targets_of(mixer: Mixer, table: pd.DataFrame) -> Targets:
+    """The columns that the mixer reads. One that the table lacks is undefined."""
+    table = table.reindex(columns=list(mixer.inputs))
+    return {c: table[c].to_numpy(float if c in mixer.columns else object) for c in mixer.inputs}
+
+
+def settle(
+    mixer: Mixer, targets: Targets, drop_small: bool = False
+) -> tuple[Mix, dict[str, Floats]]:
+    """Steps, and the composition that they give, such that it leads back to the same composition.
+
+    The record keeps only the composition, so the worklist must be able to find the steps from it.
+    """
+    mix = mixer.mix(targets, drop_small=drop_small)
+    values = mixer.values(mix.steps, targets)
+    rows = np.flatnonzero(mix.fault == Fault.NONE)
+    for _ in range(4):
+        aims = {name: values.get(name, column)[rows] for name, column in targets.items()}
+        again = mixer.mix(aims)
+        moved = (again.steps != mix.steps[rows]).any(axis=1) | (again.fault != Fault.NONE)
+        mix.adopt(rows, again, moved)
+        for column, value in mixer.values(again.steps, aims).items():
+            values[column][rows] = value
+        if not len(rows := rows[moved & (again.fault == Fault.NONE)]):
+            break
+    mix.fault[rows] = Fault.RATIO
+    return mix, {c: np.where(mix.fault == Fault.NONE, v, np.nan) for c, v in values.items()}
+
+
+def sample(design: Design, count: int, rng: np.random.Generator) -> pd.DataFrame:
+    """Up to `count` distinct compositions, spread evenly over those that can be made."""
+    mixer = Mixer(design)
+
+    def accepted(propose: Callable[..., Targets], size: int) -> pd.DataFrame:
+        values = settle(mixer, propose(mixer, size, rng), drop_small=True)[1]
+        return pd.DataFrame(values)[_allowed(mixer, values)].dropna()
+
+    # Both proposals are uniform. Ranges suit a region that fills them, volumes a small or flat one.
+    propose, found = _from_ranges, accepted(_from_ranges, PILOT)
+    if len(found) < PILOT / 20 and len(other := accepted(_from_volumes, PILOT)) > len(found):
+        propose, found = _from_volumes, other
+    rate = max(len(found), 1) / PILOT
+    found, drawn = found.drop_duplicates(), 0
+    while len(found) < count and drawn < (MAX_DRAWS if len(found) else CHUNK):
+        size = min(int(1.2 * (count - len(found)) / rate) + PILOT, 5 * CHUNK)
+        fresh = accepted(propose, size)
+        before, drawn = len(found), drawn + size
+        found = pd.concat([found, fresh]).drop_duplicates()
+        if len(found) - before < len(fresh) / 20:
+            break
+    return found.head(count).reset_index(drop=True)
+
+
+def _allowed(mixer: Mixer, values: Targets) -> Mask:
+    """Within the limits; a level of a grid that can only be dispensed just outside stays."""
+    parameters = [mixer.design.parameter(column) for column in mixer.columns]
+    continuous = any(isinstance(p, Number) and p.size == np.inf for p in parameters)
+    allowed = mixer.within_limits(values) | (not continuous)
+    for mixture in (p for p in parameters if isinstance(p, Mixture)):
+        allowed &= np.sum([values[c] > 0 for c in mixture.columns], axis=0) <= mixture.most
+    return allowed
+
+
+def _from_ranges(mixer: Mixer, count: int, rng: np.random.Generator) -> Targets:
+    targets = {}
+    for p in mixer.design.parameters:
+        if p.columns[0] not in mixer.inputs:
+            continue
+        if isinstance(p, Choice):
+            targets[p.name] = rng.choice(np.array(p.values, object), count)
+        elif isinstance(p, Mixture):
+            x = rng.dirichlet(np.ones(len(p.columns)), count)
+            x[np.argsort(rng.random(x.shape), axis=1) >= p.most] = 0
+            x /= x.sum(axis=1, keepdims=True)
+            if p.step:
+                from slgui.engine.dosing.blocks import apportion
+
+                n = round(1 / p.step)
+                x = apportion(x * n, np.full(count, n)) / n
+            targets |= dict(zip(p.columns, x.T, strict=True))
+        elif p.size < np.inf:
+            targets[p.name] = rng.choice(p.levels(), count)
+        else:
+            targets[p.name] = rng.uniform(*p.span, count)
+    return targets
+
+
+def _from_volumes(mixer: Mixer, count: int, rng: np.random.Generator) -> Targets:
+    """Uniform over the ways to share the well among the liquids, then moved onto the grids."""
+    targets = dict(_from_ranges(mixer, count, rng))
+    steps = mixer.mix(targets).exact.clip(0)
+    shares = rng.dirichlet(np.ones(mixer.liquid.sum()), count) * mixer.total
+    # Half of the draws keep each stock's own scale, for ranges far below the stocks' strength.
+    scaled = rng.random(shares.shape) * steps[:, mixer.liquid].max(axis=0)
+    steps[:, mixer.liquid] = np.where(rng.random((count, 1)) < 0.5, shares, scaled)
+    for column, values in mixer.values(steps, targets).items():
+        if isinstance(number := mixer.design.parameter(column), Number):
+            targets[column] = _snap(number, values)
+    return targets
+
+
+def _snap(number: Number, values: Floats) -> Floats:
+    low, high = number.span
+    if number.values is not None or low == high:
+        levels = np.array(sorted(number.values or [low]))
+        return levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, values)]
+    if number.step:
+        values = number.stepped(np.round((values - low) / number.step))
+    return np.where((low <= values) & (values <= high), values, np.nan)
