@@ -1,0 +1,42 @@
+"""How a panel asks the main window for something, without knowing it."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QObject, Signal
+
+
+class Navigation(QObject):
+    campaign_wanted = Signal(object, str)
+    panel_wanted = Signal(str, object)
+    wizard_wanted = Signal(object)
+    help_wanted = Signal(str)
+    problem = Signal(str)
+    """A message for the user that has no page to be shown on."""
+    fault = Signal(str)
+
+
+navigation = Navigation()
+
+
+def open_campaign(path: Path, page: str = "") -> None:
+    """Show a campaign file in its tab, on a page such as "progress"."""
+    navigation.campaign_wanted.emit(Path(path), page)
+
+
+def open_panel(name: str, files: Sequence[Path] = ()) -> None:
+    """Show a tool such as "backtest". `files` go to its `open_files`."""
+    navigation.panel_wanted.emit(name, list(files))
+
+
+def new_campaign(
+    spec: Mapping[str, Any] | None = None, table: Path | None = None, replay: bool = False
+) -> None:
+    """Open the wizard, from a sheet if one is given, with the keys of `spec` filled in."""
+    navigation.wizard_wanted.emit((spec, table, replay))
+
+
+def open_help(page: str = "window") -> None:
+    """Show a page of the manual, by its file's name without '.md'."""
+    navigation.help_wanted.emit(page)
