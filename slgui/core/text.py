@@ -1,6 +1,14 @@
-"""Bytes to text, for every sheet, specification and instrument file."""
+"""Bytes to text, and text as people type it, for every sheet, specification and instrument file."""
+
+import re
+import unicodedata
 
 from slgui.core.errors import InputError
+
+_INVISIBLE = re.compile(
+    r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]"
+)
+_LOOKALIKES = str.maketrans("−–—‐‑’‘′", "-----'''")
 
 
 def decode(data: bytes) -> str:
@@ -10,3 +18,26 @@ def decode(data: bytes) -> str:
     if best is None:
         raise InputError("This is not a text file.")
     return str(best)
+
+
+def clean(text: str) -> str:
+    """Without outer spaces and invisible marks, and with each accent stored one way."""
+    if text.isascii() and text.isprintable():
+        return text.strip()
+    visible = _INVISIBLE.sub("", text).replace("\xa0", " ")
+    return unicodedata.normalize("NFC", visible).strip()
+
+
+def plain(text: str) -> str:
+    """With one spelling for what looks alike: full-width letters, subscripts, dashes, spaces."""
+    return " ".join(unicodedata.normalize("NFKC", clean(text)).translate(_LOOKALIKES).split())
+
+
+def fold(text: str) -> str:
+    """What two names share if they differ only in case, spacing or a closing full stop."""
+    return re.sub(r"[\s_]+", "", plain(text).casefold()).rstrip(".:")
+
+
+def number_text(value: float) -> str:
+    """The shortest text that reads back as `value`, with no '.0' on a whole number."""
+    return repr(float(value) + 0.0).removesuffix(".0")

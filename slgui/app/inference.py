@@ -1,0 +1,259 @@
+"""A design from a chemist's own table."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slgui.app.campaign import Campaign, FilePath
+from slgui.core.design import RESERVED, Design
+from slgui.core.errors import InputError, unknown
+from slgui.core.experiment import Experiment, Result
+from slgui.core.objective import Objective
+from slgui.core.parameters import Mixture, tidy
+from slgui.core.text import fold
+from slgui.core.units import split_header
+from slgui.core.value import Floats
+from slgui.engine.shapes import find_mixtures, mixture_settings, number_settings
+from slgui.storage.sheets import roles
+from slgui.storage.sheets.conditions import SUM_TOLERANCE, read_numbers
+from slgui.storage.sheets.questions import Answers
+from slgui.storage.sheets.reading import Reading, expecting, header_unit
+from slgui.storage.sheets.results import PASS_FAIL, Results, read_results
+from slgui.storage.sheets.sheet import Column, Sheet, cell_text
+from slgui.storage.sheets.source import Source, open_sheet
+
+Goals = Mapping[str, str] | Sequence[Objective]
+"""Columns with their goals, as {"yield": "maximize"}, or objectives named after columns."""
+BLANK = "none"
+"""The level that an empty cell stands for, as where no additive was used."""
+
+
+@dataclass(frozen=True)
+class Inference:
+    design: Design
+    table: pd.DataFrame
+    """The design's columns and objectives. The index counts the sheet's data rows from 0."""
+    results: Mapping[str, Results]
+    """By objective, for every data row: with bounds, and failures that words stand for."""
+    headers: Mapping[str, str]
+    """By the design's name, the sheet's header."""
+    ignored: Mapping[str, str]
+    """By header, why a column is not an input."""
+    remarks: tuple[str, ...]
+    sheet: Sheet
+    done: np.ndarray
+    """Which rows of `table` have an outcome."""
+
+    @property
+    def measured(self) -> pd.DataFrame:
+        """The rows with at least one result."""
+        return self.table.dropna(subset=list(self.results), how="all")
+
+    @property
+    def candidates(self) -> pd.DataFrame:
+        """The conditions of the rows that have no outcome yet; there may be none."""
+        return self.table.loc[~self.done, list(self.design.columns)]
+
+
+def infer(
+    source: Source,
+    objectives: Goals,
+    inputs: Sequence[str] | None = None,
+    *,
+    every_column: bool = False,
+    answers: Answers | None = None,
+) -> Inference:
+    """Without `inputs`, all other columns are inputs, except ids, notes and the like.
+
+    With `every_column`, as for a back-test, those count too, and the rows are all the candidates.
+    """
+    if isinstance(objectives, Mapping):
+        objectives = [Objective.parse({"name": n, "goal": goal}) for n, goal in objectives.items()]
+    if not objectives:
+        raise InputError("Say which column to maximize or minimize.")
+    names = [*(objective.name for objective in objectives), *(inputs or ())]
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"'{twice}' is named twice; a column is one input or one objective.")
+    reading = Reading(open_sheet(source, expecting(names), answers), answers or {})
+    sheet, named = reading.sheet, _named_columns(reading, names)
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows below its header.")
+    ignored: dict[str, str] = {}
+    columns = [named[name] for name in inputs] if inputs else reading.unused
+    columns = _inputs(columns, ignored, sift=not (inputs or every_column))
+    if not columns:
+        raise InputError(f"{sheet.name} has no column of conditions beside the results.")
+    outcomes = [named[objective.name] for objective in objectives]
+    name_of = _names([*columns, *outcomes], sheet)
+    reading.used.clear()  # the headers' units are now those of the design
+    reading.remarks.clear()
+
+    goals, results = [], {}
+    for objective, column in zip(objectives, outcomes, strict=True):
+        objective = objective.replace(name=name_of[column], **_pass_or_fail(objective, column))
+        results[objective.name] = read_results(reading, column, objective)
+        goals.append(objective.replace(unit=results[objective.name].unit))
+    done = np.any([~np.isnan(r.values) | (r.statuses != "") for r in results.values()], axis=0)
+    rows = np.any([column.filled for column in columns], axis=0)
+    if (orphans := np.flatnonzero(done & ~rows)).size and orphans[0] < np.flatnonzero(rows)[-1]:
+        raise sheet.fault(int(orphans[0]), None, "this result has no conditions.")
+    reading.remarks += [f"Row {sheet.lines[row]} has no conditions: skipped." for row in orphans]
+
+    parameters, table = _parameters(
+        reading, {name_of[c]: c for c in columns}, rows, every_column or not done[rows].all()
+    )
+    reading.settle()
+    for name, column in ((name_of[column], column) for column in columns):
+        if (empty := pd.isna(table[name]) & rows).any():
+            if not every_column and (empty & ~done).any():
+                raise sheet.fault(int((empty & ~done).argmax()), column, "a value is needed.")
+            place = sheet.place(int(empty.argmax()), column)
+            reading.remarks.append(f"{place}: empty, so taken as not recorded.")
+    title = Path(sheet.name.partition(", sheet '")[0]).stem if sheet.digest else "Campaign"
+    design = Design.parse({"name": title, "parameter": parameters, "objective": goals}, sheet.name)
+    values = {name: table[name] for name in design.columns}
+    return Inference(
+        design,
+        pd.DataFrame(values | {name: result.values for name, result in results.items()})[rows],
+        results,
+        {name: column.header for column, name in name_of.items()},
+        ignored,
+        tuple(dict.fromkeys(reading.remarks)),
+        sheet,
+        done[rows],
+    )
+
+
+def create_from_table(
+    path: FilePath,
+    table: Source,
+    objectives: Goals,
+    inputs: Sequence[str] | None = None,
+    *,
+    answers: Answers | None = None,
+) -> Campaign:
+    """Filled rows become results, and rows with no result, if any, the candidates."""
+    return create_from_inference(path, infer(table, objectives, inputs, answers=answers))
+
+
+def create_from_inference(
+    path: FilePath, inference: Inference, design: Design | None = None
+) -> Campaign:
+    """`design` is the inferred one after the chemist's edits, with the same column names."""
+    candidates = inference.candidates.drop_duplicates().reset_index(drop=True)
+    experiments = [
+        Experiment("", row).with_results(
+            {
+                n: Result(r.values[i], r.bounds[i])
+                for n, r in inference.results.items()
+                if r.values[i] == r.values[i]
+            }
+        )
+        for i, row in inference.table.loc[inference.done, list(inference.design.columns)]
+        .to_dict("index")
+        .items()
+    ]
+    tables = {"candidates": candidates if len(candidates) else None}
+    return Campaign.create(path, design or inference.design, tables, experiments)
+
+
+def _named_columns(reading: Reading, names: Sequence[str]) -> dict[str, Column]:
+    found = reading.find(names)
+    reading.settle()
+    for name in names:
+        if name not in found:
+            raise unknown(f"column in {reading.sheet.name} called", name, reading.sheet.headers)
+    return found
+
+
+def _inputs(columns: Sequence[Column], ignored: dict[str, str], sift: bool) -> list[Column]:
+    """The columns that are conditions; the rest go into `ignored`."""
+    choices = [column for column in columns if column.bare is None]
+    for column in columns:
+        if not column.filled.any():
+            ignored[column.header] = "it is empty"
+        elif fold(column.header) in RESERVED or (sift and roles.field_of(column)):
+            ignored[column.header] = f"it holds each experiment's {roles.field_of(column)}"
+        elif sift and roles.is_label(column):
+            ignored[column.header] = "it labels the rows"
+        elif sift and (choice := roles.described(column, choices)):
+            ignored[column.header] = f"it describes {choice.header}"
+    kept = [column for column in columns if column.header not in ignored]
+    for column in kept[:] if sift else ():
+        rest = pd.DataFrame({index: c.codes for index, c in enumerate(kept) if c is not column})
+        own = column.bare is None and len(column.distinct) == len(column.cells)
+        if own and fold(column.header) in ("name", "label") and not rest.empty:
+            if 2 * rest.duplicated().sum() < len(rest):
+                ignored[column.header] = "it labels the rows"
+                kept.remove(column)
+    return kept
+
+
+def _names(columns: Sequence[Column], sheet: Sheet) -> dict[Column, str]:
+    """Each header without its unit, unless that would leave two alike."""
+    bare = [split_header(c.header)[0] if header_unit(c.header) else c.header for c in columns]
+    names = [n if bare.count(n) == 1 else c.header for n, c in zip(bare, columns, strict=True)]
+    if twice := [name for name in names if names.count(name) > 1]:
+        raise InputError(f"{sheet.name} has several columns called '{twice[0]}'. Rename them.")
+    return dict(zip(columns, names, strict=True))
+
+
+def _pass_or_fail(objective: Objective, column: Column) -> dict[str, str]:
+    if objective.goal != "maximize" or column.bare is not None:
+        return {}
+    words = {fold(cell_text(cell)) for cell in column.distinct} - {""}
+    return {"goal": "success"} if words - {"failed"} and words <= PASS_FAIL.keys() else {}
+
+
+def _parameters(
+    reading: Reading, columns: Mapping[str, Column], rows: np.ndarray, listed: bool
+) -> tuple[list[dict[str, Any]], dict[str, Any]]:
+    table: dict[str, Any] = {}
+    parameters: dict[str, dict[str, Any]] = {}
+    numbers: dict[str, Floats] = {}
+    for name, column in columns.items():
+        if roles.is_numeric(reading, column):
+            table[name], unit = read_numbers(reading, column, "")
+            settings = number_settings(table[name][rows], listed)
+            parameters[name] = {"name": name, "kind": "number", "unit": unit, **settings}
+            if not unit or "%" in unit:
+                numbers[name] = table[name][rows]
+        else:
+            levels = roles.own_levels(reading, column)
+            if (blank := (levels == "") & rows).any():
+                levels[blank] = next((x for x in set(levels) if fold(x) == BLANK), BLANK)
+                reading.remarks.append(f"An empty {name} is read as '{levels[blank][0]}'.")
+            table[name] = levels
+            values, smiles = pd.unique(levels[rows]).tolist(), _structures(reading, column, levels)
+            parameters[name] = {"name": name, "kind": "choice", "values": values, "smiles": smiles}
+    for index, (components, total) in enumerate(find_mixtures(numbers, SUM_TOLERANCE)):
+        for name in components:
+            values = np.nan_to_num(table[name])
+            table[name] = values if total == 1 else tidy(values / total)
+        title = "composition" + (f" {index + 1}" if index else "")
+        parameters[components[0]] = {
+            "name": f"{title} (mixture)" if title in columns else title,
+            "kind": "mixture",
+            "components": components,
+            **mixture_settings(np.column_stack([table[name][rows] for name in components])),
+            **({"percent": total == 100} if "percent" in Mixture.model_fields else {}),
+        }
+        for name in components[1:]:
+            del parameters[name]
+    return list(parameters.values()), table
+
+
+def _structures(reading: Reading, choice: Column, levels: np.ndarray) -> dict[str, str]:
+    """By level, its SMILES: from the column itself, or from one that describes it."""
+    choices = [column for column in reading.sheet.columns if column.bare is None]
+    for column in [choice, *choices]:
+        if roles.is_smiles(column) and (
+            column is choice or roles.described(column, choices) is choice
+        ):
+            return {a: b for a, b in zip(levels, column.texts, strict=True) if a and b}
+    return {}

@@ -1,0 +1,133 @@
+"""A campaign's specification: TOML, as people write and save it."""
+
+import os
+import re
+import tomllib
+import unicodedata
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from slgui.app.tables import read_candidates, write_table
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.text import decode, fold
+from slgui.storage.sheets.source import read_bytes
+from slgui.storage.sheets.writing import write_bytes
+
+MAX_BYTES = 5_000_000
+_KEYWORDS = ("kind", "goal", "aim")
+_AS_TYPED = str.maketrans({"\xa0": " ", "\u3000": " ", "\u202f": " ", "\u200b": "", "\ufeff": ""})
+
+
+def read_toml(path: str | os.PathLike[str]) -> dict[str, Any]:
+    path = Path(path)
+    data = read_bytes(path, MAX_BYTES)
+    try:
+        text = unicodedata.normalize("NFC", decode(data)).translate(_AS_TYPED)
+    except InputError:
+        raise InputError(f"{path.name} is not a text file. Save it as plain text.") from None
+    text = re.sub(r"(?m)^```\w*\s*?$", "", re.sub(r"\r\n?", "\n", text))
+    # In "C:\data\new.csv" a backslash is a folder, though TOML would read \n as a line break.
+    text = re.sub(r"(?m)^(\s*candidates\s*=\s*\")([^\"\n]*)", _forward_slashes, text)
+    try:
+        return tomllib.loads(text)
+    except RecursionError:
+        raise InputError(f"{path.name} has too many brackets within brackets.") from None
+    except ValueError as error:
+        fault = str(error)
+    try:  # as a word processor or a web page leaves it
+        return tomllib.loads(text.translate(str.maketrans("“”„‘’−", '"""\'\'-')))
+    except (ValueError, RecursionError):
+        raise InputError(f"{path.name}: {_explained(fault, text)}") from None
+
+
+def _forward_slashes(match: re.Match[str]) -> str:
+    return match[1] + re.sub(r"\\\\|\\(?![uU][0-9a-fA-F]{4})", "/", match[2])
+
+
+def _explained(fault: str, text: str) -> str:
+    place = re.search(r"line (\d+)", fault)
+    line = text.split("\n")[int(place[1]) - 1].strip()[:80] if place else ""
+    if re.search(r"=\s*-?\d+,\d", line):
+        hint = " Write numbers with a decimal point."
+    elif re.search(r"=\s*(True|False|TRUE|FALSE)\b", line):
+        hint = " Write true and false in small letters."
+    elif "Invalid value" in fault or re.search(r"=\s*[\d.]+\s*[^\d\s.#]", line):
+        hint = ' Each name needs a value, and text stands in quotation marks: unit = "mV".'
+    else:
+        hint = ""
+    return f"{fault}{f': {line}' if line else ''}.{hint}"
+
+
+def read_specification(
+    source: str | os.PathLike[str] | Mapping[str, Any],
+) -> tuple[Design, pd.DataFrame | None]:
+    """The design, and the table of candidates if it names one."""
+    if isinstance(source, Mapping):
+        data, name, folder = dict(source), "The specification", Path()
+    else:
+        data, name, folder = read_toml(source), Path(source).name, Path(source).parent
+    if not data:
+        raise InputError(f"{name} is empty.")
+    pool = data.pop("candidates", None)
+    _require_top_level(data, name)
+    design = Design.parse(_with_plain_keywords(data), name)
+    if pool is None:
+        return design, None
+    if isinstance(pool, str | os.PathLike):
+        pool = folder / pool
+    elif not isinstance(pool, pd.DataFrame):
+        raise InputError(f'{name}: candidates names a file, as in candidates = "pool.csv".')
+    return design, read_candidates(pool, design)
+
+
+def _require_top_level(data: Mapping[str, Any], name: str) -> None:
+    """A line added at the end of a TOML file joins the last section, which surprises people."""
+    for section, entries in data.items():
+        for entry in entries if isinstance(entries, list) else [entries]:
+            for key in ("candidates", "constraints"):
+                if section in ("parameter", "objective", "stock", "dosing") and (
+                    isinstance(entry, Mapping) and key in entry
+                ):
+                    raise InputError(
+                        f"{name}: '{key}' stands under [{section}]. Move it to the top of the file."
+                    )
+
+
+def _with_plain_keywords(data: Mapping[str, Any]) -> dict[str, Any]:
+    def keywords(entry: Any) -> Any:
+        if not isinstance(entry, Mapping):
+            return entry
+        return {
+            k: fold(v) if k in _KEYWORDS and isinstance(v, str) else v for k, v in entry.items()
+        }
+
+    tidied = keywords(data)
+    for section in ("parameter", "objective"):
+        if section in tidied:
+            entries = tidied[section]
+            entries = [entries] if isinstance(entries, Mapping) else entries  # [objective]
+            tidied[section] = [*map(keywords, entries)] if isinstance(entries, list) else entries
+    return tidied
+
+
+def write_specification(
+    design: Design, path: str | os.PathLike[str], candidates: pd.DataFrame | None = None
+) -> None:
+    """Candidates go into a CSV file beside it."""
+    import tomlkit
+
+    path = Path(path)
+    data = design.model_dump(mode="json", by_alias=True, exclude_defaults=True, exclude_none=True)
+    data["parameter"] = [
+        {"name": parameter.name, "kind": parameter.kind} | entry
+        for parameter, entry in zip(design.parameters, data["parameter"], strict=True)
+    ]
+    if candidates is not None:
+        pool = path.with_name(f"{path.stem}-candidates.csv")
+        write_table(candidates, pool, for_excel=True)
+        data = {"candidates": pool.name} | data
+    write_bytes(path, tomlkit.dumps(data).encode())

@@ -1,0 +1,66 @@
+"""Any table, in and out: candidates, back-tests, history, descriptors and exports."""
+
+from collections.abc import Iterable
+
+import pandas as pd
+
+from slgui.core.errors import InputError
+from slgui.core.space import Space
+from slgui.storage.sheets.conditions import read_conditions
+from slgui.storage.sheets.questions import Answers, Question, Unsettled, parse_answers
+from slgui.storage.sheets.reading import Reading, expecting
+from slgui.storage.sheets.sheet import Sheet
+from slgui.storage.sheets.source import Pasted, Source, open_sheet
+from slgui.storage.sheets.typed import typed_table
+from slgui.storage.sheets.writing import table_text, write_table
+
+__all__ = [
+    "FILE_FILTER",
+    "Answers",
+    "Pasted",
+    "Question",
+    "Sheet",
+    "Source",
+    "Unsettled",
+    "open_sheet",
+    "parse_answers",
+    "read_candidates",
+    "read_table",
+    "table_text",
+    "write_table",
+]
+
+FILE_FILTER = "Sheets (*.xlsx *.xlsm *.xls *.ods *.csv *.tsv *.txt);;All files (*)"
+
+
+def read_table(
+    source: Source, *, expected: Iterable[str] = (), answers: Answers | None = None
+) -> pd.DataFrame:
+    """Floats for columns of numbers and text for the rest, under the headers as written.
+
+    The index counts data rows from 0. `expected` names help to find the header and the sheet.
+    """
+    sheet = open_sheet(source, expecting(expected), answers)
+    return typed_table(Reading(sheet, answers or {}))
+
+
+def read_candidates(source: Source, space: Space, answers: Answers | None = None) -> pd.DataFrame:
+    """The space's columns, in its units and spellings. Every controlled condition must be given."""
+    reading = Reading(open_sheet(source, expecting(space.columns), answers), answers or {})
+    sheet, columns = reading.sheet, reading.find(space.columns)
+    table = read_conditions(reading, space, columns)
+    for question in reading.open_questions:
+        if question.key.startswith("level:"):
+            cause = question.text.removesuffix(" Is it a new one?")
+            raise InputError(f"{cause} Correct it, or add it to the parameter's values.")
+    reading.settle()
+    if not len(table):
+        raise InputError(f"{sheet.name} has no rows below its header.")
+    for name in space.controlled_columns:
+        if name not in table:
+            raise InputError(
+                f"{sheet.name} has no column for {name}. It has: {', '.join(sheet.headers[:30])}."
+            )
+        if (empty := table[name].isna().to_numpy()).any():
+            raise sheet.fault(int(empty.argmax()), columns.get(name), f"{name} needs a value.")
+    return table

@@ -1,0 +1,60 @@
+"""The rows of CSV and of pasted cells, whatever separates them."""
+
+import csv
+import io
+import re
+from itertools import groupby, islice
+
+from slgui.core.errors import InputError
+from slgui.storage.sheets.limits import MAX_ROWS, require_size
+
+_SEPARATORS = "\t;,|"
+_SAMPLE = 200
+
+
+def split_rows(text: str, name: str) -> list[list[str]]:
+    text = text.lstrip("\ufeff").replace("\0", "").removesuffix("\x1a")
+    if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
+        separator, text = declared[1], text[declared.end() :]
+    else:
+        separator = max(_SEPARATORS, key=lambda mark: _longest_run(text[:500_000], mark))
+    try:
+        rows = _rows(text, separator, name, strict=True)
+    except csv.Error:
+        rows = _rows(text, separator, name, strict=False)
+    require_size(name, len(rows), max(map(len, rows), default=0))
+    return rows
+
+
+def _reader(text: str, separator: str, strict: bool = False) -> "csv.Reader":
+    lines = io.StringIO(text, newline=None)
+    return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
+
+
+def _rows(text: str, separator: str, name: str, strict: bool) -> list[list[str]]:
+    rows: list[list[str]] = []
+    try:
+        rows.extend(islice(_reader(text, separator, strict), MAX_ROWS + 2))
+    except csv.Error as error:
+        # Text after a closing quotation mark is harmless; an open one swallows the rows below.
+        if strict and "expected after" in str(error) and _quotes_close(text):
+            raise
+        raise InputError(
+            f"{name}, row {len(rows) + 1}: a quotation mark is opened and never closed, or a cell "
+            "is far too long."
+        ) from None
+    return rows
+
+
+def _quotes_close(text: str) -> bool:
+    return all(line.count('"') % 2 == 0 for line in text.splitlines())
+
+
+def _longest_run(text: str, separator: str) -> int:
+    """How many rows on end it splits. A decimal comma does not split the header."""
+    try:
+        rows = [row for row in islice(_reader(text, separator), _SAMPLE) if "".join(row).strip()]
+    except csv.Error:
+        return 0
+    runs = groupby(rows, key=lambda row: len(row) > 1)
+    return max((len(list(run)) for split, run in runs if split), default=0)

@@ -1,0 +1,206 @@
+"""Finding the table among titles, notes, units, empty rows and summary rows."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slgui.core.errors import InputError
+from slgui.core.text import clean, fold, plain
+from slgui.core.units import is_unit, split_header
+from slgui.core.wells import row_name
+from slgui.storage.sheets.formulas import unguard
+from slgui.storage.sheets.numbers import Cell, is_number
+from slgui.storage.sheets.sheet import Column, Sheet, cell_text
+
+Rows = Sequence[Sequence[Cell]]
+Expected = Callable[[str], bool]
+"""Whether a text is one of the headers that the caller looks for."""
+
+_HEAD = 200
+_SUMMARY = re.compile(
+    r"(grand |sub)?(means?|averages?|avg|totals?|sum|median|std?\.? ?dev\w*|standard deviation"
+    r"|mittelwert|summe|gesamt|moyenne|promedio)( (yield|values?|of .*|\(.*\)))?[.:]?",
+    re.IGNORECASE,
+)
+# These could also be levels, so they count only where a level cannot stand.
+_STATISTIC = re.compile(r"(min|max|minimum|maximum|sd|std|sem|rsd|cv|n|count|best)[.:]?", re.I)
+_DECORATION = re.compile(r"```\w*|:?-{3,}:?|={3,}")
+
+
+def filled_cells(row: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in row if not isinstance(cell, str) or clean(cell)]
+
+
+def quoted(row: Sequence[Cell]) -> str:
+    text = plain(" ".join(map(cell_text, filled_cells(row))))
+    return f"'{text[:57]}...'" if len(text) > 60 else f"'{text}'"
+
+
+def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet:
+    top = _header_row(rows, name, expected)
+    skipped = [
+        f"Row {index + 1}, above the header: {quoted(row)}"
+        for index, row in enumerate(rows[:top])
+        if filled_cells(row)
+    ]
+    cells = _rectangle(rows, top, name)
+    headers = [unguard(" ".join(clean(cell_text(cell)).split())) for cell in cells[0]]
+    cells, lines = cells[1:], np.arange(top + 2, len(rows) + 1)
+    filled = cells != ""
+    keep = filled.any(axis=1)
+    for row, why in _other_rows(cells, filled, headers).items():
+        keep[row] = False
+        if why:
+            skipped.append(f"Row {lines[row]}, {why}: {quoted(cells[row])}")
+    if keep.any() and (units := _units(cells[keep][:20])):
+        keep[first := int(keep.argmax())] = False
+        skipped.append(f"Row {lines[first]}, read as units: {quoted(cells[first])}")
+        headers = [
+            f"{header} ({unit})" if unit and header and not split_header(header)[1] else header
+            for header, unit in zip(headers, units, strict=True)
+        ]
+    inside = slice(0, int(np.flatnonzero(keep)[-1]) if keep.any() else 0)
+    if empty := int((~filled[inside].any(axis=1)).sum()):
+        skipped.append(f"{empty} empty row{'s' * (empty > 1)}")
+    cells = cells if keep.all() else cells[keep]
+    columns = []
+    for index, header in enumerate(headers):
+        column = Column(header or f"column {row_name(index)}", cells[:, index])
+        if header or column.filled.any():
+            columns.append(column)
+        elif any(headers[index:]):
+            skipped.append(f"Column {row_name(index)}, which is empty")
+    return Sheet(name, tuple(columns), lines[keep], tuple(skipped))
+
+
+def _header_row(rows: Rows, name: str, expected: Expected | None) -> int:
+    """The first row with the most of the expected names, or else with the most words."""
+    best, best_score, best_has_numbers, data_rows = -1, (0, 0.0), False, 0
+    for index, row in enumerate(rows[:_HEAD]):
+        cells = filled_cells(row)
+        words = {cell for cell in cells if isinstance(cell, str) and not is_number(cell)}
+        has_numbers = any(map(is_number, cells))
+        hits = sum(map(expected, words)) if expected else 0
+        size = float(len(words))
+        if cells and re.search(r"^#.|[:=]$", plain(cell_text(cells[0]))):
+            size -= 0.5  # 'Operator:' or a comment
+        score = (hits, size)
+        after_gap = index > 0 and not filled_cells(rows[index - 1])
+        if best < 0 or hits > best_score[0]:
+            wins = bool(words)
+        elif has_numbers and best_score[1] > 1:
+            wins = False
+        else:
+            # Below a few rows of data, a row of words is data too, unless a gap sets it apart.
+            fresh = after_gap or data_rows < 2 or best_has_numbers or size > best_score[1] + 1
+            tie = score == best_score and after_gap and not hits and _heads_numbers(rows, index)
+            wins = fresh and (score > best_score or tie) and (not has_numbers or len(words) > 1)
+        if wins:
+            best, best_score, best_has_numbers, data_rows = index, score, has_numbers, 0
+        elif has_numbers and len(cells) >= best_score[1]:
+            data_rows += 1
+    if best < 0:
+        if any(map(filled_cells, rows)):
+            raise InputError(f"{name} has no header. Put a row of column names above the values.")
+        raise InputError(f"{name} is empty.")
+    return best
+
+
+def _heads_numbers(rows: Rows, index: int) -> bool:
+    """Whether numbers start below this row, and none stood in the row before the gap."""
+    before = next((row for row in reversed(rows[:index]) if filled_cells(row)), ())
+    below = rows[index + 1] if index + 1 < len(rows) else ()
+    full = len(filled_cells(before)) >= len(filled_cells(rows[index])) > 2
+    return any(map(is_number, below)) and not full
+
+
+def _rectangle(rows: Rows, top: int, name: str) -> NDArray[Any]:
+    rows, width = rows[top:], len(rows[top])
+    lengths = Counter(map(len, rows))
+    if max(lengths) > width:
+        usual = max(width, lengths.most_common(1)[0][0])
+        for index, row in enumerate(rows):
+            if filled_cells(row[width:]) or (len(row) > usual and filled_cells(row[width - 1 :])):
+                raise InputError(
+                    f"{name}, row {top + index + 1} has {len(row)} cells, but the header has "
+                    f"{width}. Name every column, and put quotation marks around a cell that "
+                    "holds the separator, such as a number with a decimal comma."
+                )
+    if len(lengths) > 1:
+        rows = [r if len(r) == width else [*r[:width], *[""] * (width - len(r))] for r in rows]
+    return np.array(rows, dtype=object)
+
+
+def _other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) -> dict[int, str]:
+    """Rows that hold no data, each with what it is; nothing is said of a blank one."""
+    used = np.flatnonzero(filled.any(axis=1))
+    if not len(used):
+        return {}
+    first, counts = filled.argmax(axis=1), filled.sum(axis=1)
+    labels = cells[np.arange(len(cells)), first]
+    usual, names = np.median(counts[used]), {fold(header) for header in headers if header}
+    suspects = {
+        label
+        for label in set(labels[used].tolist())
+        if isinstance(label, str)
+        and not (label[0].isdigit() and label[-1].isdigit())
+        and (
+            not (text := clean(label))
+            or any(kind.fullmatch(text) for kind in (_SUMMARY, _STATISTIC, _DECORATION))
+            or text in headers
+            or text[0] in "#*"
+            or " " in text
+        )
+    }
+    numeric = [_mostly_numbers(column) for column in cells[used[:50]].T]
+    times = Counter(labels.tolist()) if suspects else Counter()
+    other = {}
+    for row in (row for row in used.tolist() if labels[row] in suspects):
+        text = clean(labels[row])
+        odd = counts[row] < usual or numeric[first[row]]
+        if not text or _DECORATION.fullmatch(text):
+            rest = [c for c in filled_cells(cells[row]) if not _DECORATION.fullmatch(cell_text(c))]
+            if not rest:
+                other[row] = ""
+        elif text in headers and len(names) > 1:
+            if {fold(cell_text(cell)) for cell in filled_cells(cells[row])} == names:
+                other[row] = "the header again"
+        elif _SUMMARY.fullmatch(text):
+            if odd or (times[labels[row]] == 1 and row >= used[max(-6, -len(used))]):
+                other[row] = "a summary"
+        elif _STATISTIC.fullmatch(text):
+            last = row >= used[max(-6, -len(used))] and times[labels[row]] == 1
+            if last and (numeric[first[row]] or counts[row] < usual - 1 or row - 1 in other):
+                other[row] = "a summary"
+        elif counts[row] == 1 and len(names) > 1 and not is_number(text):
+            if numeric[first[row]] or text.count(" ") > 1 or text[:2] in ("# ", "* "):
+                other[row] = "a note"
+    return other
+
+
+def _mostly_numbers(cells: Sequence[Cell]) -> bool:
+    filled = filled_cells(cells)
+    return 2 * sum(map(is_number, filled)) >= len(filled) > 0
+
+
+def _units(cells: NDArray[Any]) -> list[str] | None:
+    """The first row's units by column, if it holds nothing else."""
+    if any(map(is_number, cells[0])):
+        return None
+    texts = [clean(cell_text(cell)) for cell in cells[0]]
+    units = [re.sub(r"^[(\[](.*)[)\]]$|^/ ?(.*)", r"\1\2", text).strip("-–— ") for text in texts]
+    numeric = [_mostly_numbers(column) or not filled_cells(column) for column in cells[1:].T]
+    if not any(unit and number for unit, number in zip(units, numeric, strict=True)):
+        return None
+    for text, unit in zip(texts, units, strict=True):
+        bracketed = text.startswith(("(", "[")) and text.endswith((")", "]"))
+        if unit and not (bracketed or fold(unit) in ("unit", "units") or is_unit(unit)):
+            return None
+    return [
+        unit if number and fold(unit) not in ("unit", "units") else ""
+        for unit, number in zip(units, numeric, strict=True)
+    ]

@@ -1,0 +1,138 @@
+"""What a column is for, when only its header and its cells can say."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slgui.core.text import fold, plain
+from slgui.core.units import split_header
+from slgui.core.wells import is_well
+from slgui.storage.sheets.reading import Reading
+from slgui.storage.sheets.sheet import Column, cell_text
+from slgui.storage.sheets.typed import holds_numbers, is_quantity
+
+FIELDS = {
+    "id": ("id", "experiment id", "exp id", "sample id"),
+    "well": (
+        "well",
+        "well id",
+        "well position",
+        "destination well",
+        "vial",
+        "vial site",
+        "concatenated vial site",
+    ),
+    "plate": ("plate", "plate id", "plate name", "plate barcode"),
+    "batch": ("batch",),
+    "status": ("status",),
+    "role": ("role",),
+    "note": ("note", "notes", "comment", "comments", "remark", "remarks", "observations"),
+}
+"""By field of an experiment, the headers that stand for it."""
+
+_LABEL = re.compile(
+    r"#|no|nr|row|col|column[a-z]{1,2}|unnamed:\d+|date|timestamp|operator|chemist|user|author|ref"
+    r"|reference|notebook|barcode|file|filename|(new|row)?(index|idx)"
+    r"|(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?(id|no|nr|number|name|#)?"
+)
+_SMILES = re.compile(r"(?:\[[^\[\]]+\]|Cl|Br|[BCNOPSFIbcnops]|[-=#$/\\().%:@+\d])+")
+_ELEMENTS = (
+    "A[cglmrstu]|B[aehikr]?|C[adeflmnorsu]?|D[by]|E[rsu]|F[emr]?|G[ade]|H[efgos]?|I[nr]?|Kr?"
+    "|L[airu]|M[dgno]|N[abdeiop]?|Os?|P[abdmortu]?|R[abehnu]|S[bceimnr]?|T[abcehilm]|U|V|W|Xe|Yb?"
+    "|Z[nr]"
+)
+_FORMULA = re.compile(rf"(?:{_ELEMENTS}|[\d().])+")
+
+
+def field_of(column: Column) -> str | None:
+    """The field of an experiment, such as its id or note, that this column holds."""
+    header = fold(column.header)
+    field = next((f for f, names in FIELDS.items() if header in map(fold, names)), None)
+    if field == "well" and header != "well":
+        return field if any(is_well(cell_text(cell)) for cell in column.distinct[:20]) else None
+    return field
+
+
+def is_label(column: Column) -> bool:
+    """Whether it names, numbers or dates the rows, and so is no condition."""
+    header = fold(column.header)
+    if header in ("no", "nr", "col") or header.startswith("column"):  # NO is also a gas
+        return column.bare is None or bool((np.diff(column.bare) == 1).all()) or header == "col"
+    if _LABEL.fullmatch(header):
+        return True
+    dates = (
+        re.match(r"\d{4}-\d\d-\d\d", cell_text(cell)) for cell in column.distinct if cell != ""
+    )
+    return column.bare is None and all(dates)
+
+
+def is_smiles(column: Column) -> bool:
+    if column.bare is not None:
+        return False
+    texts = [cell_text(cell) for cell in column.distinct if cell != ""]
+    return "smiles" in fold(column.header) or (
+        all(map(_SMILES.fullmatch, texts))
+        and any(re.search(r"[=\[#]|c\d|C\d\(?C", text) for text in texts)
+    )
+
+
+def described(column: Column, choices: Sequence[Column]) -> Column | None:
+    """The choice that this column describes, as 'base_smiles' or 'base CAS' describes 'base'."""
+    header = fold(column.header)
+
+    def named(choice: Column) -> bool:
+        rest = header.replace(fold(split_header(choice.header)[0]), "", 1).strip("()[]-")
+        return rest != header and bool(
+            re.fullmatch(r"smiles|(cas|id|inchi)?(number|no|key)?", rest)
+        )
+
+    def follows(choice: Column) -> bool:
+        pairs = np.unique(choice.codes * len(column.distinct) + column.codes)
+        return len(pairs) == len(choice.distinct)
+
+    others = [choice for choice in choices if choice is not column and not is_smiles(choice)]
+    fits = [choice for choice in others if named(choice) and follows(choice)]
+    if not fits and is_smiles(column):
+        fits = [c for c in others if len(c.distinct) == len(column.distinct) and follows(c)]
+    return fits[0] if len(fits) == 1 else None
+
+
+def is_numeric(reading: Reading, column: Column) -> bool:
+    """Refuses a stray word among measurements, which would silently make them all labels."""
+    if holds_numbers(column):
+        return True
+    cells = list(zip(column.distinct, column.written, strict=True))
+    quantities = np.array([is_quantity(*pair) for pair in cells])
+    if 2 * quantities[column.codes].sum() <= column.filled.sum():
+        return False
+    for code, (cell, written) in enumerate(cells):
+        text = cell_text(cell)
+        label = re.fullmatch(
+            r"none|no|r\.?t|reflux|ambient|neat|\d+(-\d+|[a-z]{1,2}'?)", fold(text)
+        )
+        whole = all(w and float(w.point or 0.5).is_integer() for w in column.written if w)
+        if text and not quantities[code] and not label:
+            if text[0] == "#" or (written and written.bound) or not whole or " " in text:
+                raise reading.not_a_number(column, column.first_row(code))
+    return False
+
+
+def own_levels(reading: Reading, column: Column) -> NDArray[Any]:
+    """Each row's level, with 'Xphos' taken for the commoner 'XPhos'; Co and CO stay apart."""
+    counts: Counter[str] = Counter()
+    for cell, count in zip(column.distinct, np.bincount(column.codes), strict=True):
+        counts[cell_text(cell)] += count
+    structures = is_smiles(column)
+    usual: dict[str, str] = {}
+    levels = {}
+    for text, _ in counts.most_common():
+        other = usual.setdefault(fold(text), text)
+        apart = structures or len(text) < 3 or all(map(_FORMULA.fullmatch, (text, other)))
+        levels[text] = text if apart and plain(text) != plain(other) else other
+        if levels[text] != text:
+            reading.remarks.append(f"'{text}' is read as {other}.")
+    return np.array([levels[cell_text(cell)] for cell in column.distinct], object)[column.codes]
