@@ -32,6 +32,10 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting of a component; may be repeated."),
 ]
+Answer = Annotated[
+    list[str] | None,
+    typer.Option(metavar="KEY=VALUE", help="Settles a question about the sheet; may be repeated."),
+]
 
 
 def say(text: str) -> None:

@@ -4,6 +4,7 @@ from typing import Literal, Self
 
 from pydantic import Field, model_validator
 
+from slgui.core.corrections import Corrections
 from slgui.core.errors import unknown
 from slgui.core.objective import Objective
 from slgui.core.parameters import require_distinct
@@ -35,6 +36,8 @@ class Design(Space):
     instrument: Selection = Field(default_factory=lambda: Selection(name="by-hand"))
     stocks: tuple[Stock, ...] = Field((), alias="stock")
     dosing: Dosing | None = None
+    corrections: Corrections = Field(default_factory=Corrections)
+    """Applied to curves before an objective's analysis."""
 
     @model_validator(mode="after")
     def _check_design(self) -> Self:

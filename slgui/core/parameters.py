@@ -141,6 +141,8 @@ class Mixture(_Parameter):
     """A component is either absent or at least this fraction."""
     bounds: dict[str, tuple[float, float]] = Field(default_factory=dict)
     """Per component, its lowest and highest fraction."""
+    percent: bool = False
+    """Sheets show percentages. Everywhere else, formulas too, the values are fractions."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:

@@ -19,6 +19,12 @@ class Progress:
             self._listener(done, total, text)
         self.check()
 
+    def quiet(self) -> "Progress":
+        """For a part of the work: cancelled along with it, but reporting to nobody."""
+        part = Progress()
+        part._stop = self._stop
+        return part
+
     def check(self) -> None:
         if self.cancelled:
             raise Cancelled("Cancelled.")

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
 from typing import Any
@@ -138,6 +138,19 @@ class Change:
         else:
             self.entries.pop(("experiment", experiment.id), None)
         return experiment
+
+    def put_experiments(self, experiments: Sequence[Experiment]) -> list[Experiment]:
+        """Those with an empty id are given a new one."""
+        self._ids.update(experiment.id for experiment in experiments if experiment.id)
+        return [
+            self.put_experiment(e if e.id else replace(e, id=self.new_id())) for e in experiments
+        ]
+
+    def new_batch(self, provenance: Mapping[str, Any]) -> int:
+        """Start the change's batch; `provenance` says how it was planned."""
+        number = len(list(self.record.keys_ever("batch"))) + 1
+        self.put("batch", str(number), provenance)
+        return number
 
     def add_experiment(self, conditions: Conditions, **fields: Any) -> Experiment:
         """A new experiment with a new id; `fields` are those of `Experiment`."""

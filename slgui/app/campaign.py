@@ -1,0 +1,186 @@
+"""`Campaign`: what the window, the command line and Python all work with."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import AbstractContextManager
+from os import PathLike
+from pathlib import Path
+from typing import Any, Self
+
+import pandas as pd
+
+from slgui.app import designs
+from slgui.app.prediction import Predictor
+from slgui.app.suggesting import Suggester
+from slgui.app.tables import read_candidates
+from slgui.core.design import Design
+from slgui.core.experiment import Experiment
+from slgui.core.parameters import tidy
+from slgui.core.progress import Progress
+from slgui.engine.evidence import conditions_table, results_matrix
+from slgui.storage.campaign_file import LogEntry
+from slgui.storage.record import Change, Record
+from slgui.storage.store import Store, undo_stacks
+
+__all__ = ["Campaign", "Change", "LogEntry", "Record", "batch_table", "experiments_table"]
+
+FilePath = str | PathLike[str]
+
+
+class Campaign:
+    """A campaign file. Every change is saved at once, and there is nothing to close."""
+
+    def __init__(self, path: FilePath) -> None:
+        self.path = Path(path).absolute()
+        self.store = Store(self.path)
+        self._suggester = Suggester(self.store)
+
+    @classmethod
+    def create(
+        cls,
+        path: FilePath,
+        specification: FilePath | Mapping[str, Any] | Design,
+        tables: Mapping[str, pd.DataFrame | None] | None = None,
+        experiments: Sequence[Experiment] = (),
+    ) -> Self:
+        """A new campaign; an existing file is never overwritten.
+
+        `tables` ("candidates", "replay") and `experiments` are stored with it. Experiments with an
+        empty id are given one.
+        """
+        tables = dict(tables or {})
+        if isinstance(specification, Design):
+            design = specification
+        else:
+            from slgui.app.specification import read_specification
+
+            design, candidates = read_specification(specification)
+            tables.setdefault("candidates", candidates)
+        design = designs.checked(design, tables.get("candidates"))
+        campaign = cls(path)
+        with campaign.store.change("Created the campaign", create=True) as change:
+            change.put_design(design)
+            for name, table in tables.items():
+                if table is not None:
+                    change.put_table(name, table)
+            change.put_experiments(experiments)
+        return campaign
+
+    @classmethod
+    def open(cls, path: FilePath) -> Self:
+        campaign = cls(path)
+        campaign.record()
+        return campaign
+
+    def record(self) -> Record:
+        """The whole state now, with whatever other programs have changed."""
+        return self.store.record()
+
+    def change(self, what: str) -> AbstractContextManager[Change]:
+        """One logged, undoable change: saved when the block ends, and void if it raises."""
+        return self.store.change(what)
+
+    @property
+    def design(self) -> Design:
+        return self.record().design
+
+    def set_design(self, design: Design, drop_candidates: bool = False) -> None:
+        """Go on under another design. Every result is kept."""
+        designs.change_design(self.store, design, drop_candidates)
+
+    def plan(
+        self, count: int = 1, progress: Progress | None = None, budget: int | None = None
+    ) -> list[Experiment]:
+        """Plan and record a batch. It is smaller than `count` if the candidates run out."""
+        return self._suggester.suggest(count, progress or Progress(), budget)
+
+    def suggest(self, count: int = 1, progress: Progress | None = None) -> pd.DataFrame:
+        """`plan`, as a sheet to fill in: `id`, the parameters, and an empty column per result."""
+        batch = self.plan(count, progress)
+        return batch_table(self.design, batch)
+
+    def add_results(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
+        """Record a sheet of results, whole or not at all."""
+        from slgui.app.importing import add_results
+
+        return add_results(self, source, **options)
+
+    def add_history(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
+        """Copy in an earlier campaign or table, for the model to learn from."""
+        from slgui.app.history import add_history
+
+        return add_history(self, source, **options)
+
+    def run(self, budget: int, batch: int = 1, progress: Progress | None = None) -> int:
+        """Plan and measure on the campaign's instrument until `budget` results stand."""
+        from slgui.app.running import run
+
+        return run(self, budget, batch, progress)
+
+    def predict(self, table: FilePath | pd.DataFrame) -> pd.DataFrame:
+        """For each row, `<objective>_mean` and `<objective>_sd` of a new measurement."""
+        record = self.record()
+        conditions = read_candidates(table, record.design)
+        predictions = Predictor(record).predict(conditions)
+        same_rows = isinstance(table, pd.DataFrame) and len(table) == len(predictions)
+        return predictions.set_axis(table.index) if same_rows else predictions
+
+    def experiments(self) -> pd.DataFrame:
+        """Every experiment: `id`, `status`, parameters, objectives, and what else is recorded."""
+        record = self.record()
+        return experiments_table(record.design, record.experiments)
+
+    def undo(self, seen: int | None = None) -> LogEntry:
+        """Undo the newest change; refused if the record's `seq` is no longer `seen`."""
+        return self.store.revert(redo=False, seen=seen)
+
+    def redo(self, seen: int | None = None) -> LogEntry:
+        return self.store.revert(redo=True, seen=seen)
+
+    def log(self) -> pd.DataFrame:
+        """Every change: what, when and who."""
+        entries = self.record().log
+        times = [entry.time.astimezone().isoformat(" ", "seconds") for entry in entries]
+        return pd.DataFrame(
+            {"time": times, "who": [e.who for e in entries], "what": [e.what for e in entries]}
+        )
+
+
+def undoable(record: Record) -> tuple[LogEntry | None, LogEntry | None]:
+    """The changes that undo and redo would revert."""
+    done, undone = undo_stacks(record.log)
+    return done[-1][1] if done else None, undone[-1][1] if undone else None
+
+
+def batch_table(design: Design, experiments: Sequence[Experiment]) -> pd.DataFrame:
+    table = conditions_table(design, experiments)
+    results = pd.DataFrame(
+        results_matrix(design, experiments, table), columns=[o.name for o in design.objectives]
+    )
+    for parameter in design.parameters:
+        if parameter.kind == "mixture" and parameter.percent:
+            table[list(parameter.columns)] = tidy(100 * table[list(parameter.columns)].to_numpy())
+    return pd.concat(
+        [pd.DataFrame({"id": [e.id for e in experiments]}, dtype=str), table, results], axis=1
+    )
+
+
+def experiments_table(design: Design, experiments: Sequence[Experiment]) -> pd.DataFrame:
+    """Results stay numbers; a bound's sign goes in `<objective>_bound`."""
+    table = batch_table(design, experiments)
+    table.insert(1, "status", [experiment.status for experiment in experiments])
+    extras: dict[str, Any] = {
+        f"{o.name}_bound": [r.bound if (r := e.results.get(o.name)) else "" for e in experiments]
+        for o in design.measured_objectives
+    }
+    extras |= {
+        "batch": [experiment.batch for experiment in experiments],
+        "role": [e.role if e.role != "sample" else "" for e in experiments],
+        "plate": [experiment.plate for experiment in experiments],
+        "well": [experiment.well for experiment in experiments],
+        "simulated": ["simulated" if e.simulated else "" for e in experiments],
+        "note": [experiment.note for experiment in experiments],
+    }
+    for name, values in extras.items():
+        if any(values) and name not in table:
+            table[name] = pd.array(values, dtype="Int64" if name == "batch" else "str")
+    return table

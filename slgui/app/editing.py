@@ -1,0 +1,127 @@
+"""A chemist's own changes to experiments. Each is one logged, undoable change."""
+
+import math
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import Any, Literal
+
+from slgui.app.campaign import Campaign
+from slgui.core.design import Design
+from slgui.core.errors import InputError, unknown
+from slgui.core.experiment import PENDING, Conditions, Experiment, Role, status_of
+from slgui.core.parameters import Choice, Mixture
+from slgui.storage.record import Change
+
+Mark = Literal["running", "failed", "lost", "excluded", "rejected", "restored"]
+"""`restored` gives an experiment back the status that its results imply."""
+
+
+def mark(campaign: Campaign, ids: Sequence[str], status: Mark, reason: str = "") -> None:
+    """Set the status of experiments. A reason is added to their notes; results are kept."""
+    what = (
+        f"Restored {_named(ids)}" if status == "restored" else f"Marked {_named(ids)} as {status}"
+    )
+    with campaign.change(what + (f": {reason}" if reason else "")) as change:
+        for experiment in map(change.record.experiment, ids):
+            if status in ("running", "rejected") and experiment.results:
+                raise InputError(f"{experiment.id} has a result. Exclude it instead.")
+            if status == "excluded" and experiment.status in PENDING:
+                raise InputError(f"{experiment.id} has no result to exclude. Reject it instead.")
+            new = status_of(experiment.results) if status == "restored" else status
+            note = "; ".join(filter(None, (experiment.note, reason)))
+            change.put_experiment(replace(experiment, status=new, note=note))
+
+
+def set_note(campaign: Campaign, id: str, note: str) -> None:
+    with campaign.change(f"Changed the note of {id}") as change:
+        change.put_experiment(replace(change.record.experiment(id), note=note))
+
+
+def set_conditions(campaign: Campaign, id: str, conditions: Mapping[str, Any]) -> None:
+    """Change some conditions of an experiment. Values off the grid are recorded as they are."""
+    with campaign.change("") as change:
+        old = change.record.experiment(id)
+        new = _checked(change.record.design, {**old.conditions, **conditions}, known=old.conditions)
+        edits = [
+            f"{c} {old.conditions.get(c, 'empty')} → {new.get(c, 'empty')}" for c in conditions
+        ]
+        change.what = f"Edited {id}: {', '.join(edits)}"
+        if new != old.conditions:
+            change.put_experiment(replace(old, conditions=new, predicted={}, reason="Your edit."))
+
+
+def add_planned(
+    campaign: Campaign, conditions: Mapping[str, Any], role: Role = "sample", note: str = ""
+) -> Experiment:
+    """Add an experiment of one's own, or a control, to the batch under way."""
+    with campaign.change("") as change:
+        checked = _checked(change.record.design, conditions, known={})
+        added = change.add_experiment(
+            checked, batch=_open_batch(change), role=role, note=note, reason="Added by you."
+        )
+        change.what = f"Added {added.id}" + (" as a control" if role == "control" else "")
+    return added
+
+
+def replicate(campaign: Campaign, ids: Sequence[str], times: int = 1) -> list[Experiment]:
+    """Plan the same conditions again."""
+    if not 1 <= times <= 100:
+        raise InputError("Ask for 1 to 100 replicates of each experiment.")
+    with campaign.change(f"Planned replicates of {_named(ids)}") as change:
+        batch = _open_batch(change)
+        return [
+            change.add_experiment(
+                original.conditions,
+                batch=batch,
+                role="control" if original.role == "control" else "replicate",
+                predicted=original.predicted,
+                reason=f"Replicate of {original.id}.",
+            )
+            for original in map(change.record.experiment, ids)
+            for _ in range(times)
+        ]
+
+
+def _open_batch(change: Change) -> int:
+    record = change.record
+    awaited = [e.batch for e in record.experiments if e.status in PENDING and e.batch]
+    return max(awaited) if awaited else change.new_batch({})
+
+
+def _checked(design: Design, given: Mapping[str, Any], known: Conditions) -> Conditions:
+    conditions: dict[str, float | str] = {}
+    for column, value in given.items():
+        if value == known.get(column):
+            conditions[column] = value
+        elif value is None or value == "":
+            continue
+        elif isinstance(parameter := design.parameter(column), Choice):
+            if value not in parameter.values:
+                raise unknown(f"{column} called", str(value), parameter.values)
+            conditions[column] = value
+        else:
+            conditions[column] = _number(column, value)
+    for parameter in (p for p in design.parameters if p.controlled):
+        if isinstance(parameter, Mixture):
+            fractions = [float(conditions.setdefault(name, 0.0)) for name in parameter.components]
+            if min(fractions) < 0 or abs(sum(fractions) - 1) > 0.02:
+                raise InputError(
+                    f"The fractions of {parameter.name} add up to {sum(fractions):.3g}. "
+                    "They must be positive and add up to 1."
+                )
+        elif parameter.name not in conditions and (not known or parameter.name in known):
+            raise InputError(f"Give a value for {parameter.name}.")
+    return conditions
+
+
+def _number(column: str, value: Any) -> float:
+    try:
+        if math.isfinite(number := float(value)):
+            return number
+    except ValueError:
+        pass
+    raise InputError(f"'{value}' is not a number, which {column} needs.")
+
+
+def _named(ids: Sequence[str]) -> str:
+    return ", ".join(ids) if len(ids) <= 4 else f"{len(ids)} experiments"

@@ -1,0 +1,66 @@
+"""Creating a campaign, planning its batches, and its log."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from slgui.cli import terminal
+from slgui.cli.terminal import CampaignFile, Out, say
+
+app = typer.Typer()
+
+
+@app.command()
+def suggest(
+    file: CampaignFile,
+    count: Annotated[int, typer.Option("-n", "--count", help="How many experiments.")] = 1,
+    out: Out = None,
+) -> None:
+    """Plan and record the next batch."""
+    from slgui.app.campaign import Campaign
+
+    terminal.check_out(out)
+    batch = Campaign.open(file).suggest(count, terminal.progress())
+    terminal.show_table(batch, out)
+    if len(batch) < count:
+        say(f"Only {len(batch)} of the {count} could be planned: no other candidate is left.")
+
+
+@app.command()
+def predict(
+    file: CampaignFile,
+    table: Annotated[Path, typer.Argument(help="A sheet of conditions.")],
+    out: Out = None,
+) -> None:
+    """What the model expects at the conditions in a sheet."""
+    from slgui.app.campaign import Campaign
+    from slgui.app.tables import read_candidates
+
+    campaign = Campaign.open(file)
+    conditions = read_candidates(table, campaign.design)
+    terminal.show_table(conditions.join(campaign.predict(conditions)), out)
+
+
+@app.command()
+def log(file: CampaignFile, out: Out = None) -> None:
+    """Every change to a campaign: when, who and what."""
+    from slgui.app.campaign import Campaign
+
+    terminal.show_table(Campaign.open(file).log(), out)
+
+
+@app.command()
+def undo(file: CampaignFile) -> None:
+    """Undo the newest change."""
+    from slgui.app.campaign import Campaign
+
+    say(f"Undid: {Campaign.open(file).undo().what}")
+
+
+@app.command()
+def redo(file: CampaignFile) -> None:
+    """Redo the change that was last undone."""
+    from slgui.app.campaign import Campaign
+
+    say(f"Redid: {Campaign.open(file).redo().what}")

@@ -1,0 +1,88 @@
+"""`slgui new`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from slgui.cli import terminal
+from slgui.cli.terminal import Answer, CampaignFile, Maximize, Minimize, Set, say
+from slgui.core.errors import InputError
+
+app = typer.Typer()
+
+
+@app.command()
+def new(
+    file: CampaignFile,
+    spec: Annotated[Path | None, typer.Option(help="A specification, in TOML.")] = None,
+    table: Annotated[
+        Path | None,
+        typer.Option(help="A sheet: filled rows become results, and the others the candidates."),
+    ] = None,
+    replay: Annotated[
+        Path | None, typer.Option(help="A fully measured table, to answer as an instrument would.")
+    ] = None,
+    minimize: Minimize = None,
+    maximize: Maximize = None,
+    inputs: Annotated[
+        str | None, typer.Option(metavar="A,B", help="The columns that you vary.")
+    ] = None,
+    aim: Annotated[str | None, typer.Option(help="best (the default), many or map.")] = None,
+    seed: Annotated[int | None, typer.Option(help="Decides the random choices.")] = None,
+    model: Annotated[str | None, typer.Option(help="See `slgui plugins list`.")] = None,
+    acquisition: Annotated[str | None, typer.Option(help="See `slgui plugins list`.")] = None,
+    set_: Set = None,
+    answer: Answer = None,
+) -> None:
+    """Create a campaign. An existing file is never overwritten."""
+    from slgui.api import Acquisition, Instrument, Model
+    from slgui.app.campaign import Campaign
+    from slgui.app.components import share_settings
+    from slgui.app.inference import create_from_inference, infer
+    from slgui.app.planning import size
+    from slgui.app.replay import create_replay_from
+    from slgui.app.specification import read_specification
+    from slgui.app.tables import parse_answers
+    from slgui.core.design import Design
+
+    def chosen(design: Design) -> Design:
+        components = share_settings(
+            terminal.settings(set_),
+            (Model, model or design.model),
+            (Acquisition, acquisition or design.acquisition),
+            (Instrument, design.instrument),
+        )
+        given = dict(zip(("model", "acquisition", "instrument"), components, strict=True))
+        return design.replace(
+            aim=aim or design.aim, seed=design.seed if seed is None else seed, **given
+        )
+
+    goals = dict.fromkeys(minimize or (), "minimize") | dict.fromkeys(maximize or (), "maximize")
+    if [spec, table, replay].count(None) != 2:
+        raise InputError("Give exactly one of --spec, --table and --replay.")
+    if source := table or replay:
+        if not goals:
+            raise InputError("Name the column of results with --maximize or --minimize.")
+        found = infer(
+            source,
+            goals,
+            terminal.names(inputs),
+            every_column=bool(replay),
+            answers=parse_answers(answer),
+        )
+        create = create_replay_from if replay else create_from_inference
+        campaign = create(file, found, chosen(found.design))
+        for header, why in found.ignored.items():
+            say(f"Left out '{header}': {why}")
+        for remark in found.remarks:
+            say(remark)
+    elif goals or inputs:
+        raise InputError("With --spec, the specification names the parameters and objectives.")
+    else:
+        assert spec
+        design, candidates = read_specification(spec)
+        campaign = Campaign.create(file, chosen(design), {"candidates": candidates})
+    record = campaign.record()
+    count = size(record.design, record.table("candidates"))
+    say(f"Created {file}, with {count} and {len(record.finished)} results.")
