@@ -31,10 +31,12 @@ def encoding_of(record: Record, *tables: pd.DataFrame) -> Encoding:
 
 
 def evidence_of(record: Record, encoding: Encoding) -> Evidence:
+    evidence = Evidence.of(record.design, encoding, record.finished)
+    if not record.all("history"):
+        return evidence
     from slgui.app.history import history_for
 
     history, descriptors = history_for(record, encoding)
-    evidence = Evidence.of(record.design, encoding, record.finished)
     return replace(evidence, history=history, descriptors=descriptors)
 
 

@@ -5,6 +5,7 @@ from typing import Literal, Self
 from pydantic import Field, model_validator
 
 from slgui.core.corrections import Corrections
+from slgui.core.doses import check_stocks
 from slgui.core.errors import unknown
 from slgui.core.objective import Objective
 from slgui.core.parameters import require_distinct
@@ -59,6 +60,7 @@ class Design(Space):
             raise ValueError("at least one objective needs a goal other than 'limit'.")
         if len(weighted) > 1:
             raise ValueError("give every objective a weight, or none of them.")
+        check_stocks(self, self.stocks, self.dosing)
         return self
 
     @property

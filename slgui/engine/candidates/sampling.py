@@ -78,7 +78,7 @@ class Sampler:
                 values = numbers.value_at(parameter, places)
                 exact = parameter.name in self._exact
                 columns[parameter.name] = numbers.nearest(parameter, values, exact)
-        return pd.DataFrame(columns).dropna().reset_index(drop=True)
+        return self._dispensed(pd.DataFrame(columns))
 
     def _gather(self, count: int, settings: pd.DataFrame | None) -> pd.DataFrame:
         parts: list[pd.DataFrame] = []
@@ -143,10 +143,10 @@ class Sampler:
             elif isinstance(parameter, Number):
                 values, exact = columns[parameter.name].astype(float), parameter.name in self._exact
                 columns[parameter.name] = numbers.nearest(parameter, values, exact)
-        table = pd.DataFrame(columns).dropna()
-        if self._dosed and len(table):
-            table[self._dosed] = reachable.realise(self.design, table)[self._dosed].to_numpy()
-        return table.dropna().reset_index(drop=True)
+        return self._dispensed(pd.DataFrame(columns))
+
+    def _dispensed(self, table: pd.DataFrame) -> pd.DataFrame:
+        return reachable.realise(self.design, table.dropna()).dropna().reset_index(drop=True)
 
     def _project(self, table: pd.DataFrame, fixed: Collection[str]) -> pd.DataFrame:
         """Move rows onto or across each constraint in turn, again and again (Kaczmarz)."""

@@ -1,0 +1,278 @@
+"""What chemists ask of a campaign, through the public `Campaign`."""
+
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.app import editing
+from slgui.core.design import Design
+from slgui.core.errors import Exhausted, InputError
+from slgui.core.experiment import Result
+
+YIELD = {"name": "y", "goal": "maximize"}
+
+
+def number(name, **rest):
+    return {"name": name, "kind": "number", "min": 0, "max": 10} | rest
+
+
+GRID = [number("a", step=0.5), number("b", step=0.5)]
+
+
+@pytest.fixture
+def create(tmp_path):
+    def create(parameters=GRID, objectives=(YIELD,), file="c.slgui", **rest):
+        design = Design.parse({"parameter": parameters, "objective": objectives, **rest})
+        return Campaign.create(tmp_path / file, design)
+
+    return create
+
+
+def measure(campaign, experiments, answer):
+    """`answer` gives a number, results by name, or None for a failure."""
+    with campaign.change("Measured") as change:
+        for experiment in experiments:
+            found = answer(**experiment.conditions)
+            if found is None:
+                change.put_experiment(replace(experiment, status="failed"))
+                continue
+            found = found if isinstance(found, dict) else {"y": found}
+            results = {k: v if isinstance(v, Result) else Result(v) for k, v in found.items()}
+            change.put_experiment(experiment.with_results(results))
+
+
+def play(campaign, answer, rounds, batch=4):
+    for _ in range(rounds):
+        measure(campaign, campaign.plan(batch), answer)
+    return campaign.experiments()
+
+
+def peak(a, b):
+    return 100 - (a - 7) ** 2 - (b - 2.5) ** 2
+
+
+def test_a_peak_is_found_in_a_continuous_space(create):
+    table = play(create([number("a"), number("b")]), peak, 6)
+    assert table.y.max() > 99.8
+
+
+def test_pending_experiments_are_never_repeated_and_the_end_is_announced(create):
+    campaign = create([number("a", step=1)])
+    measure(campaign, campaign.plan(3), lambda a: a)
+    sizes = [len(campaign.suggest(5)) for _ in range(2)]
+    assert sizes == [5, 3]
+    assert sorted(campaign.experiments().a) == list(range(11))
+    with pytest.raises(Exhausted, match="Every candidate"):
+        campaign.suggest(1)
+
+
+def test_only_a_lost_experiment_can_be_planned_again(create):
+    campaign = create([number("a", max=2, step=1)])
+    lost, rejected, failed = campaign.plan(3)
+    for experiment, status in ((lost, "lost"), (rejected, "rejected"), (failed, "failed")):
+        editing.mark(campaign, [experiment.id], status)
+    assert [e.conditions for e in campaign.plan(3)] == [lost.conditions]
+
+
+@pytest.mark.parametrize("parameters", [GRID, [number("a"), number("b")]])
+def test_a_copy_of_the_file_gives_the_same_next_batch(create, tmp_path, parameters):
+    campaign = create(parameters)
+    play(campaign, peak, 7, batch=2)
+    campaign.suggest(2)
+    copy = Campaign.open(shutil.copy(campaign.path, tmp_path / "copy.slgui"))
+    pd.testing.assert_frame_equal(campaign.suggest(5), copy.suggest(5))
+
+
+@pytest.mark.parametrize("step", [1, None])
+def test_one_heating_block_gets_one_temperature_a_batch_and_a_good_one(create, step):
+    campaign = create([number("a", step=step, per_batch=True), number("b", step=0.25)])
+    table = play(campaign, peak, 7, batch=6)
+    assert (table.groupby("batch").a.nunique() == 1).all()
+    assert len(table) == 42
+    assert table.y.max() > 98
+
+
+def test_only_zeros_so_far_leads_to_exploring_without_predictions(create):
+    campaign = create()
+    play(campaign, lambda a, b: 0.0, 2)
+    batch = campaign.plan(4)
+    assert all(e.reason.startswith("Explores") and not e.predicted for e in batch)
+
+
+def test_a_target_is_hit(create):
+    campaign = create(objectives=[{"name": "y", "goal": "target", "value": 12}])
+    table = play(campaign, lambda a, b: 2 * a + b, 5)
+    assert (table.y[-8:] - 12).abs().median() <= 0.5
+
+
+def test_a_limit_on_another_outcome_is_kept(create):
+    campaign = create(objectives=[YIELD, {"name": "impurity", "goal": "limit", "max": 5}])
+    table = play(campaign, lambda a, b: {"y": a + b, "impurity": a}, 6)
+    assert (table.impurity[-12:] <= 5.01).mean() > 0.8
+    assert table.y[table.impurity <= 5].max() >= 14.5
+
+
+def test_weights_decide_between_objectives_whatever_their_units(create):
+    objectives = [
+        YIELD | {"weight": 3},
+        {"name": "cost", "goal": "minimize", "weight": 1, "formula": "1000 a + 1000 b"},
+    ]
+    table = play(create(objectives=objectives), lambda a, b: a, 4)
+    assert ((table.a == 10) & (table.b == 0)).any()
+    assert table.cost.tolist() == (1000 * (table.a + table.b)).tolist()
+
+
+def test_a_pareto_campaign_spreads_along_the_front(create):
+    campaign = create(objectives=[YIELD, {"name": "z", "goal": "minimize"}])
+    late = play(campaign, lambda a, b: {"y": a, "z": a**2 / 10 + b}, 6)[-12:]
+    assert (late.b == 0).mean() > 0.7
+    assert np.ptp(late.a) > 5
+
+
+def test_one_measured_objective_of_two_is_used(create):
+    table = play(create(objectives=[YIELD, {"name": "z", "goal": "minimize"}]), peak, 6)
+    assert table.y.max() > 99
+
+
+def test_a_region_that_always_fails_is_avoided(create):
+    table = play(create(), lambda a, b: None if a > 6 else a + b, 10)
+    assert (table.status[-20:] == "failed").mean() <= 0.35
+    assert table.y.max() >= 15
+
+
+def test_a_bound_is_learnt_as_lying_beyond_its_value(create):
+    campaign = create([number("a", step=1)])
+    play(campaign, lambda a: 10 * a if a < 7 else {"y": Result(65, ">")}, 1, batch=11)
+    assert campaign.predict(pd.DataFrame({"a": [9.0]})).y_mean[0] > 72
+
+
+def test_an_excluded_result_teaches_nothing_until_that_is_undone(create):
+    campaign = create([number("a", step=1)])
+    table = play(campaign, lambda a: 100 if a == 5 else a, 1, batch=11)
+    where = pd.DataFrame({"a": [5.0]})
+    before = campaign.predict(where)
+    editing.mark(campaign, table.id[table.a == 5].tolist(), "excluded", "dirty vial")
+    assert campaign.predict(where).y_mean[0] == pytest.approx(5, abs=0.5)
+    campaign.undo()
+    pd.testing.assert_frame_equal(campaign.predict(where), before)
+
+
+def test_a_recorded_condition_is_learnt_from_but_never_suggested(create):
+    campaign = create(
+        [number("a", step=0.5), {"name": "humidity", "kind": "number", "controlled": False}]
+    )
+    rng = np.random.default_rng(0)
+    for experiment in campaign.plan(16):
+        editing.set_conditions(campaign, experiment.id, {"humidity": rng.uniform(20, 60)})
+    measure(campaign, campaign.record().experiments, lambda a, humidity: a - humidity)
+    assert campaign.suggest(2).humidity.isna().all()
+    predicted = campaign.predict(pd.DataFrame({"a": [5.0, 5.0], "humidity": [30.0, 50.0]}))
+    assert predicted.y_mean.tolist() == pytest.approx([-25, -45], abs=2)
+
+
+def test_the_design_can_change_and_every_result_stays(create):
+    ligand = {"name": "ligand", "kind": "choice", "values": ["A", "B"]}
+    campaign = create([number("a", step=1), ligand])
+    before = play(campaign, lambda a, ligand: a + (ligand == "B"), 3)
+    wider = [number("a", step=1, max=20), ligand | {"values": ["A", "C"]}, number("time", step=5)]
+    campaign.set_design(
+        campaign.design.replace(
+            parameters=wider, objectives=[YIELD, {"name": "z", "goal": "minimize"}]
+        )
+    )
+    pd.testing.assert_frame_equal(campaign.experiments()[before.columns], before)
+    batch = campaign.suggest(8)
+    assert batch.a.max() > 10
+    assert set(batch.ligand) <= {"A", "C"}
+
+
+def test_a_change_of_unit_converts_what_is_recorded(create):
+    campaign = create([number("a", step=1, unit="h")], [YIELD | {"unit": "V"}])
+    before = play(campaign, lambda a: 0.4, 1)
+    parameters = [number("a", max=600, step=60, unit="min")]
+    campaign.set_design(
+        campaign.design.replace(parameters=parameters, objectives=[YIELD | {"unit": "mV"}])
+    )
+    assert campaign.experiments().a.tolist() == (60 * before.a).tolist()
+    assert campaign.experiments().y.tolist() == [400] * 4
+    with pytest.raises(InputError, match="cannot be converted"):
+        campaign.set_design(campaign.design.replace(objectives=[YIELD | {"unit": "kg"}]))
+
+
+def test_a_batch_can_be_edited_added_to_and_replicated(create):
+    campaign = create()
+    first, _ = campaign.plan(2)
+    editing.set_conditions(campaign, first.id, {"a": "3.21"})
+    editing.add_planned(campaign, {"a": 11, "b": 0}, role="control")
+    editing.replicate(campaign, [first.id])
+    table = campaign.experiments()
+    assert table.a[[0, 2, 3]].tolist() == [3.21, 11, 3.21]
+    assert table.batch.tolist() == [1] * 4
+    assert campaign.store.versions(first.id)[0][1] == first
+    assert len(campaign.suggest(3)) == 3
+
+
+def random_design(rng):
+    parameters = [
+        number("stepped", step=float(rng.choice([0.5, 1, 2])), per_batch=bool(rng.random() < 0.3)),
+        {
+            "name": "base",
+            "kind": "choice",
+            "values": list("PQRS"),
+            "ordered": bool(rng.random() < 0.5),
+        },
+    ]
+    if rng.random() < 0.5:
+        parameters.append(number("free", min=0.01, log=bool(rng.random() < 0.5)))
+    else:
+        parameters.append({"name": "free", "kind": "number", "values": [0.5, 2, 9]})
+    mixture = {
+        "name": "mix",
+        "kind": "mixture",
+        "components": [f"c{i}" for i in range(rng.integers(3, 11))],
+        "step": rng.choice([None, 0.05, 0.25]),
+        "max_components": int(rng.integers(2, 4)),
+        "min_present": float(rng.choice([0, 0.05, 0.2])),
+        "bounds": {"c0": (0, 0.5), "c1": (float(rng.choice([0, 0.1])), 0.8)},
+    }
+    return [*parameters, mixture], int(rng.integers(3, 15)), float(rng.choice([0.2, 0.6]))
+
+
+@pytest.mark.parametrize("seed", range(12))
+def test_every_suggestion_obeys_a_random_design_and_none_repeats(create, seed):
+    rng = np.random.default_rng(seed)
+    parameters, total, share = random_design(rng)
+    stepped, _, free, mixture = parameters
+    campaign = create(
+        parameters,
+        seed=seed,
+        constraints=[f"stepped + 2 free <= {total}", f"c0 + c1 >= {share}"],
+        forbid=[{"base": ["P", "Q"], "stepped": {"max": 2}}],
+    )
+    play(campaign, lambda **conditions: float(rng.normal(conditions["stepped"])), 2, batch=5)
+    campaign.suggest(5)
+    campaign.suggest(5)
+    table = campaign.experiments()
+    parts = table[mixture["components"]]
+    assert len(table) == 20
+    assert not table.duplicated(["stepped", "base", "free", *parts]).any()
+    assert (table.stepped + 2 * table.free <= total + 1e-8).all()
+    assert (table.c0 + table.c1 >= share - 1e-8).all()
+    assert not (table.base.isin(["P", "Q"]) & (table.stepped <= 2)).any()
+    assert table.stepped.isin(np.arange(0, 10.1, stepped["step"])).all()
+    assert (
+        table.free.isin(free["values"]).all()
+        if "values" in free
+        else table.free.between(0.01, 10).all()
+    )
+    assert not stepped["per_batch"] or (table.groupby("batch").stepped.nunique() == 1).all()
+    assert parts.sum(axis=1).to_numpy() == pytest.approx(1)
+    assert ((parts > 0).sum(axis=1) <= mixture["max_components"]).all()
+    assert ((parts == 0) | (parts >= mixture["min_present"])).all(axis=None)
+    assert all(table[name].between(*ends).all() for name, ends in mixture["bounds"].items())
+    if step := mixture["step"]:
+        assert (parts / step).to_numpy() == pytest.approx((parts / step).round().to_numpy())
