@@ -1,9 +1,10 @@
 """Models: from results so far to a belief about every candidate."""
 
 from abc import ABC, abstractmethod
-from collections.abc import MutableMapping
+from collections.abc import Mapping, MutableMapping
 from copy import copy
 from dataclasses import dataclass, field
+from types import MappingProxyType
 from typing import ClassVar, Literal
 
 import numpy as np
@@ -86,6 +87,8 @@ class Posterior(ABC):
     """(m,) its standard deviation, without the noise of a measurement."""
     noise: float = 0.0
     """The standard deviation of repeated measurements."""
+    trust: Mapping[str, float] = MappingProxyType({})
+    """By earlier task, how much it counts in the belief; empty if the model cannot say."""
 
     def __init__(self, candidates: Floats) -> None:
         self.candidates = candidates
@@ -98,6 +101,13 @@ class Posterior(ABC):
     def chance(self, threshold: float) -> Floats:
         """(m,) the probability that a measurement reaches `threshold`."""
         return normal_cdf((self.mean - threshold) / np.hypot(self.sd, self.noise).clip(1e-300))
+
+    def vote(self, threshold: float) -> Floats | None:
+        """(m,) for a classifier that decides by itself: above 0.5 is called a success.
+
+        None leaves the call to `chance`.
+        """
+        return None
 
     def assume(self, index: int, value: float | None = None) -> "Posterior":
         """The belief if a candidate were measured as `value` (by default, as expected).
