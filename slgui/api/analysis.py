@@ -2,7 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import ClassVar, Literal
 
 from slgui.api.component import Component
@@ -51,10 +51,16 @@ class Findings:
     chart: Chart | None = None
     notes: Sequence[str] = ()
     """What the user should know, such as why an output is missing."""
+    bounds: Mapping[str, Literal["<", ">"]] = field(default_factory=dict)
+    """The outputs whose true value lies below or above the one given."""
 
 
 class Analysis(Component):
-    """`supports` may hold "series": it needs several curves at once, so it cannot rank them."""
+    """`supports` may hold "series": it needs several curves at once, so it cannot rank them.
+
+    In a campaign, a setting that is left out takes the value of the parameter of the same name,
+    converted to the unit in its `Field(json_schema_extra={"unit": ...})`.
+    """
 
     kind = "analysis"
     outputs: ClassVar[Mapping[str, str]]

@@ -51,9 +51,9 @@ class Corrections(Value):
     """Needed to convert to or from RHE."""
     offset: float = Field(0.0, ge=-10, le=10, title="Add (V)")
     """Added to every potential: a calibration, or minus E½ of ferrocene."""
-    area: float | None = Field(None, gt=0, title="Area (cm²)")
+    area: float | None = Field(None, gt=0, title="Area", json_schema_extra={"unit": "cm²"})
     """The electrode's area, for current densities."""
-    resistance: float = Field(0.0, ge=0, title="Resistance (Ω)")
+    resistance: float = Field(0.0, ge=0, title="Resistance", json_schema_extra={"unit": "Ω"})
     """The resistance that the potentiostat left uncompensated; iR is taken off the potential."""
 
     @model_validator(mode="after")
@@ -77,6 +77,8 @@ class Corrections(Value):
         """A corrected copy, anodic current positive."""
         flip = self.sign == "flipped" or (self.sign == "automatic" and cathodic_positive(curve))
         sign = -1.0 if flip else 1.0
+        # A file of current densities comes as 1 cm²; the true area gives the true current.
+        gain = sign * (self.area / curve.area if self.area and curve.area else 1.0)
         notes = curve.notes
         if flip and self.sign == "automatic":
             notes += ("Its shape shows cathodic current stored as positive, so it is flipped.",)
@@ -84,12 +86,12 @@ class Corrections(Value):
         if self.target != self.reference:
             shift += self._versus_she(self.reference) - self._versus_she(self.target)
         # The ohmic drop comes from all the current that flowed, the background's included.
-        potential = curve.potential + shift - sign * self.resistance * curve.current
+        potential = curve.potential + shift - gain * self.resistance * curve.current
         current = curve.current - _beneath(curve, background) if background else curve.current
         return replace(
             curve,
             potential=potential,
-            current=sign * current,
+            current=gain * current,
             notes=notes,
             sign_known=True,
             area=self.area or curve.area,

@@ -1,0 +1,128 @@
+"""How early a wave starts: its onset, and the overpotential at a current density."""
+
+from collections.abc import Sequence
+from typing import ClassVar, Literal
+
+import numpy as np
+from pydantic import Field
+
+from slgui.api import Analysis, Curve, Findings, InputError
+from slgui_plugins.analyses.sweeps import WaveSettings, area_of, line_fit, only, wave_of
+
+_REACTIONS = {
+    "oxygen evolution": (1.229, 1),
+    "hydrogen evolution": (0.0, -1),
+    "oxygen reduction": (1.229, -1),
+    "hydrogen oxidation": (0.0, 1),
+}
+"""The equilibrium potential, V against RHE at 25 °C, and the sign of the current."""
+
+
+class OnsetSettings(WaveSettings):
+    threshold: float | None = Field(None, gt=0, title="Threshold (mA/cm²)")
+    """The onset is where the current passes this, above the baseline. Left empty, it is where the
+    steepest tangent meets the baseline."""
+
+
+class Onset(Analysis):
+    name = "onset"
+    title = "Onset potential"
+    help = "Finds the potential at which a wave leaves the baseline."
+    outputs: ClassVar = {"onset_potential": "V"}
+    settings: OnsetSettings
+
+    def analyse(self, curves: Sequence[Curve]) -> Findings:
+        curve, notes = only(curves)
+        sweep = wave_of(curve, self.settings)
+        x, y, floor = sweep.x, sweep.smooth, sweep.floor
+        top = int(np.argmax(y))
+        if y[top] - floor < 8 * sweep.noise or top < 3:
+            raise InputError("No wave rises out of the noise.")
+        marks = [sweep.mark(x[[0, top]], [floor, floor])]
+        if self.settings.threshold:
+            level = floor + self.settings.threshold * 1e-3 * area_of(curve)
+            if (onset := sweep.crossing(level, top)) is None:
+                raise InputError(f"The wave never passes {self.settings.threshold:g} mA/cm².")
+        else:
+            # The tangent spans the fewest points over which the wave rises well above the noise.
+            rise = max(min(25 * sweep.noise, 0.5 * (y[top] - floor)), 0.1 * (y[top] - floor))
+            skip = min(x.size // 25, top - 2)
+            for span in np.unique(np.geomspace(1, top - skip, 30).astype(int)):
+                gains = y[skip + span : top + 1] - y[skip : top + 1 - span]
+                if gains.max() >= rise:
+                    break
+            first = skip + int(np.argmax(gains))
+            steep = slice(first, first + span + 1)
+            slope, intercept, _ = line_fit(x[steep], sweep.y[steep])
+            if slope <= 0:
+                raise InputError("No wave rises out of the noise.")
+            onset, level = (floor - intercept) / slope, floor
+            marks.append(sweep.mark([onset, (y[top] - intercept) / slope], [floor, y[top]]))
+        marks.append(sweep.mark([onset], [level], "onset"))
+        return Findings({"onset_potential": sweep.sign * onset}, marks, notes=notes)
+
+
+class OverpotentialSettings(WaveSettings):
+    current_density: float = Field(10.0, gt=0, title="At (mA/cm²)")
+    """The size of the current density at which the potential is read."""
+    reaction: Literal[
+        "automatic",
+        "oxygen evolution",
+        "hydrogen evolution",
+        "oxygen reduction",
+        "hydrogen oxidation",
+    ] = Field("automatic", title="Reaction")
+    """Automatic takes the one of these four that can drive the curve's current at its potential."""
+    equilibrium: float | None = Field(None, title="Equilibrium (V)")
+    """For any other reaction, on the scale of the corrected curve."""
+
+
+class Overpotential(Analysis):
+    name = "overpotential"
+    title = "Overpotential at a current density"
+    help = "Reads how far past equilibrium the potential is when the current reaches a density."
+    outputs: ClassVar = {"overpotential": "V", "potential": "V"}
+    settings: OverpotentialSettings
+
+    def analyse(self, curves: Sequence[Curve]) -> Findings:
+        curve, notes = only(curves)
+        settings = self.settings
+        level = settings.current_density * 1e-3 * area_of(curve)
+        if settings.equilibrium is None and curve.reference != "RHE":
+            raise InputError(
+                "Show the potential against RHE, by giving the reference electrode and pH among"
+                " the corrections, or give the equilibrium potential."
+            )
+        sweep = wave_of(curve, settings, _REACTIONS.get(settings.reaction, (0, 0))[1])
+        # The last crossing, so that a catalyst's own redox peak is not taken for the reaction.
+        x = sweep.crossing(level)
+        reached = x is not None and sweep.smooth[-1] >= 0.5 * level
+        if sweep.smooth.min() >= level:
+            raise InputError(f"The sweep starts above {settings.current_density:g} mA/cm².")
+        if x is None or not reached:
+            x = float(sweep.x.max())
+            notes.append(f"The curve does not reach {settings.current_density:g} mA/cm².")
+        equilibrium = settings.equilibrium
+        if equilibrium is None:
+            reaction: str = settings.reaction
+            if reaction == "automatic":
+                reaction = _driven(sweep.sign, float(sweep.x.max()))
+                notes.append(f"The reaction is taken to be {reaction}.")
+            equilibrium = _REACTIONS[reaction][0]
+        values = {"overpotential": x - sweep.sign * equilibrium, "potential": sweep.sign * x}
+        marks = [sweep.mark([sweep.sign * equilibrium, x], [level, level])]
+        if not reached:
+            del values["potential"]
+            return Findings(values, marks, notes=notes, bounds={"overpotential": ">"})
+        return Findings(values, [*marks, sweep.mark([x], [level], "η")], notes=notes)
+
+
+def _driven(sign: int, furthest: float) -> str:
+    """Of the reactions in this direction, the hardest whose equilibrium the sweep passes."""
+    passed = [(sign * e, name) for name, (e, way) in _REACTIONS.items() if way == sign]
+    passed = [pair for pair in passed if pair[0] < furthest]
+    if not passed:
+        raise InputError(
+            "The sweep passes no equilibrium of water; give the equilibrium potential."
+        )
+    return max(passed)[1]

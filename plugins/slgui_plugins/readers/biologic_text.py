@@ -1,0 +1,38 @@
+"""BioLogic EC-Lab's text export, with or without its header."""
+
+import re
+
+from slgui.api import Curve, InputError, Reader
+from slgui_plugins.readers.columns import read_block
+from slgui_plugins.readers.text import NO_POINTS, number, opening, pairs, technique_of, text_of
+
+_COLUMNS = re.compile(r"^(?=.*[\t;,]).*\bEwe>?/m?V.*$", re.MULTILINE)
+_RATE = re.compile(r"^dE/dt[ \t]+([\d.,]+).*\ndE/dt unit[ \t]+(\S+)", re.MULTILINE)
+_RATE_UNITS = {"V/s": 1.0, "mV/s": 1e-3, "mV/mn": 1e-3 / 60, "mV/min": 1e-3 / 60, "V/ms": 1e3}
+
+
+class BioLogicText(Reader):
+    name = "biologic-mpt"
+    title = "BioLogic text (.mpt)"
+    help = "Reads what EC-Lab and BT-Lab export as text."
+
+    def recognises(self, data: bytes) -> bool:
+        start = opening(data)
+        first = start.partition(b"\n")[0]
+        return start[2:].startswith(b"-Lab ASCII FILE") or (b"\t" in first and b"Ewe" in first)
+
+    def read(self, data: bytes) -> list[Curve]:
+        text = text_of(data)
+        # The column line is sought, not counted to: comments and edits upset the declared count.
+        if not (columns := _COLUMNS.search(text)):
+            raise InputError(NO_POINTS if text.count("\n") < 200 else "It has no column Ewe/V.")
+        head = text[: columns.start()]
+        lines = [line for line in head.split("\n") if line.strip()]
+        rate = _RATE.search(head)
+        return read_block(
+            columns[0],
+            text[columns.end() + 1 :],
+            technique=technique_of(lines[2]) if len(lines) > 2 else "",
+            scan_rate=number(rate[1]) * _RATE_UNITS.get(rate[2], 0.0) if rate else None,
+            metadata=pairs(lines[2:], " : "),
+        )

@@ -1,0 +1,131 @@
+"""Which columns of a table hold the potential, current, time and cycle, and in what units."""
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+
+from slgui.api import Curve, Floats, InputError
+from slgui_plugins.readers.text import cells, delimiter_of, read_rows
+
+_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
+_SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0, "h": 3600.0}
+_PER_CM2 = r"\s*(?:/\s*cm\^?[2²]|[·.*]?\s*cm\^?(?:[-−]2|⁻²))"
+_END = r"(?:\s+vs\b.*)?[\s)\]]*$"
+_START = r"(?:^|[\s/(\[_,])"
+_UNITS = {
+    "potential": re.compile(rf"{_START}(m?)(?:V|[Vv]olts?){_END}"),
+    "current": re.compile(rf"{_START}([muµμnp]?)(?:A|[Aa]mps?)({_PER_CM2})?{_END}"),
+    "time": re.compile(rf"{_START}({'|'.join(_SECONDS)}){_END}"),
+}
+# For each role, the names that it goes by, the most trusted first.
+_NAMES = {
+    "potential": (
+        r"ewe",
+        r"<ewe>",
+        r"potential applied",
+        r"we\(\d\)\.(base\.)?potential",
+        r"(e|u|v|vf|potential|voltage)( ?\d*| vs.*)",
+        r"(?!.*(counter|control|range)).*(potential|voltage).*",
+    ),
+    "current": (
+        r"we\(\d\)\.δ\.current|diff(\(i)?|i\d+d|i?delta ?i?",
+        r"<i>",
+        r"(i|im|current|we\(\d\)\.current) ?\d*",
+        r"j ?\d*|(?!.*(control|range)).*current.*",
+    ),
+    "time": (r"t|time|elapsed time", r"corrected time"),
+    "cycle": (r"cycle( number| no\.?| #)?|scan( number)?|segment #",),
+    "curve": (r"curve",),
+}
+
+
+@dataclass(frozen=True)
+class Column:
+    index: int
+    factor: float | None = 1.0
+    """To SI; None if the header names no unit."""
+    per_area: bool = False
+
+
+Layout = Mapping[str, Sequence[Column]]
+"""By role, the columns that fill it equally well."""
+
+
+def column_of(role: str, index: int, header: str) -> tuple[str, Column]:
+    """A header's bare name, and the column with the unit that the header names."""
+    header = header.strip().lstrip("#% ")
+    match = _UNITS[role].search(header) if role in _UNITS else None
+    if not match:
+        return header.lower(), Column(index, None)
+    factor = (_SECONDS if role == "time" else _PREFIXES)[match[1]]
+    name = header[: match.start()].rstrip(" /([_,").lower()
+    return name, Column(index, factor, role == "current" and bool(match[2]))
+
+
+def find_layout(headers: Sequence[str]) -> dict[str, list[Column]]:
+    layout = {}
+    for role, names in _NAMES.items():
+        columns = [column_of(role, index, header[:200]) for index, header in enumerate(headers)]
+        # A unit that was not understood, such as A/g, must not pass for no unit.
+        usable = [(n, c) for n, c in columns if c.factor or not re.search(r"[/(\[]", n)]
+        ranks = [[c for name, c in usable if re.fullmatch(words, name)] for words in names]
+        ranks.append([c for name, c in usable if c.factor and not name])
+        if best := next(filter(None, ranks), None):
+            layout[role] = best
+    return layout
+
+
+def curves_in(
+    headers: Sequence[str], layout: Layout, numbers: Callable[[int], Floats], **facts: Any
+) -> list[Curve]:
+    """A curve for each current column, with the nearest potential, time and cycle columns."""
+    for role in ("potential", "current"):
+        if role not in layout:
+            found = ", ".join(f"'{header[:40]}'" for header in headers[:12] if header)
+            raise InputError(f"None of its columns ({found}) is a {role} in a unit that is known.")
+    currents = layout["current"]
+    curves = []
+    for place, current in enumerate(currents):
+        arrays = {}
+        for role, columns in layout.items():
+            before = [column for column in columns if column.index <= current.index]
+            column = columns[place] if len(columns) == len(currents) else (before or columns)[-1]
+            arrays[role] = numbers(column.index) * (column.factor or 1.0)
+        own = dict(facts, name=headers[current.index] if len(currents) > 1 else "")
+        if current.per_area:
+            note = "The file holds current densities, so currents are those of 1 cm²."
+            own.update(area=1.0, notes=(*own.get("notes", ()), note))
+        # Beside a longer curve, a shorter one leaves empty cells, which are no loss.
+        filled = np.isfinite(arrays["potential"]) | np.isfinite(arrays["current"])
+        rows = np.flatnonzero(filled) if len(currents) > 1 else np.arange(filled.size)
+        label = arrays.pop("curve", None)
+        changes = [] if label is None else np.flatnonzero(np.abs(np.diff(label[rows])) > 0) + 1
+        for part in np.split(rows, changes):
+            given = {role: x[part] for role, x in arrays.items() if np.isfinite(x[part]).any()}
+            if "potential" in given and "current" in given:
+                curves.append(Curve.of(**given, **own))
+    if not curves:
+        raise InputError("It holds no row with both a potential and a current.")
+    return curves
+
+
+def read_block(header: str, block: str, **facts: Any) -> list[Curve]:
+    """The curves in rows of text under a line of column names."""
+    delimiter = delimiter_of(header)
+    headers = cells(header, delimiter)
+    first = re.search(r"^.*\d.*\n", block, re.MULTILINE)
+    if delimiter == "," and first and sum(map(bool, cells(first[0], ","))) > len(headers):
+        if ", " not in first[0]:
+            raise InputError(
+                f"The row '{first[0].strip()[:60]}' has more cells than there are column names."
+                " If it has decimal commas, export it again with tabs or semicolons."
+            )
+        delimiter, block = "\t", block.replace(", ", "\t")
+    layout = find_layout(headers)
+    wanted = sorted({column.index for columns in layout.values() for column in columns})
+    numbers, notes = read_rows(block, delimiter, wanted or [0])
+    curves = curves_in(headers, layout, numbers.__getitem__, **facts)
+    return [replace(curve, notes=curve.notes + notes) for curve in curves] if notes else curves

@@ -1,0 +1,91 @@
+"""Correcting curves and analysing them, one experiment's or many in turn."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from slgui.api import Analysis, Findings
+from slgui.api.component import blaming
+from slgui.core.corrections import Corrections
+from slgui.core.curve import Curve
+from slgui.core.errors import Cancelled, InputError, SlguiError
+from slgui.core.selection import Selection
+from slgui.plugin_host.registry import registry
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that lies between raw curves and numbers."""
+
+    analysis: Selection | None = None
+    corrections: Corrections = field(default_factory=Corrections)
+    background: Curve | None = None
+
+    def correct(self, curves: Iterable[Curve]) -> list[Curve]:
+        return [self.corrections.apply(curve, self.background) for curve in curves]
+
+    def findings(self, corrected: Sequence[Curve]) -> Findings:
+        """Values that are not finite are left out."""
+        if self.analysis is None:
+            raise InputError("Choose an analysis.")
+        analysis = registry().make(Analysis, self.analysis)
+        with blaming(analysis), np.errstate(all="ignore"):
+            found = analysis.analyse(corrected)
+            values = {name: found.values.get(name, np.nan) for name in analysis.outputs}
+            finite = {name: float(value) for name, value in values.items() if np.isfinite(value)}
+            return replace(found, values=finite)
+
+    def attempt(self, curves: Sequence[Curve]) -> Findings:
+        """For raw curves. If they do not suit, there are no values, and a note says why."""
+        try:
+            corrected = self.correct(curves)
+            found = self.findings(corrected)
+        except Cancelled:
+            raise
+        except SlguiError as error:
+            return Findings({}, notes=[str(error)])
+        notes = [*(note for curve in corrected for note in curve.notes), *found.notes]
+        return replace(found, notes=list(dict.fromkeys(notes)))
+
+
+def analyse(
+    curves: Curve | Sequence[Curve],
+    analysis: Selection | Mapping[str, object] | str,
+    corrections: Corrections | Mapping[str, object] | None = None,
+    background: Curve | None = None,
+) -> Findings:
+    """Correct raw curves, and analyse them together."""
+    if not isinstance(corrections, Corrections):
+        corrections = Corrections.parse(corrections or {}, "The corrections")
+    recipe = Recipe(Selection.model_validate(analysis), corrections, background)
+    return recipe.findings(recipe.correct([curves] if isinstance(curves, Curve) else curves))
+
+
+def outputs_of(analysis: Selection) -> Mapping[str, str]:
+    return registry().get(Analysis, analysis.name).outputs
+
+
+def is_series(analysis: Selection) -> bool:
+    return "series" in registry().get(Analysis, analysis.name).supports
+
+
+def findings_table(analysis: Selection, rows: Sequence[tuple[str, Findings]]) -> pd.DataFrame:
+    """A row per name, with the outputs that any row has; their headers hold the units."""
+    import pandas as pd
+
+    table: dict[str, list[object]] = {"curve": [name for name, _ in rows]}
+    for output, unit in outputs_of(analysis).items():
+        if any(output in found.values for _, found in rows):
+            header = f"{output} ({unit})" if unit else output
+            table[header] = [found.values.get(output, np.nan) for _, found in rows]
+        if any(output in found.bounds for _, found in rows):
+            table[f"{output}_bound"] = [found.bounds.get(output, "") for _, found in rows]
+    table["note"] = [" ".join(found.notes) for _, found in rows]
+    return pd.DataFrame(table)

@@ -1,0 +1,176 @@
+"""`slgui cv export`, `analyse` and `attach`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from slgui.cli import terminal
+from slgui.core.errors import InputError
+
+if TYPE_CHECKING:
+    from slgui.app.curves import CurveFile
+    from slgui.core.selection import Selection
+
+app = typer.Typer()
+group = "cv"
+
+Files = Annotated[list[Path], typer.Argument(metavar="FILES...", help="Files, or folders of them.")]
+Columns = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--column",
+        metavar="KEY=VALUE",
+        help="For a table whose headers do not tell: potential, current, time or cycle = a header"
+        " or number; current_unit=mA; scan_rate=0.1.",
+    ),
+]
+Correct = Annotated[
+    list[str] | None,
+    typer.Option(
+        metavar="KEY=VALUE",
+        help="A correction: sign, reference, scale, ph, offset, area or resistance.",
+    ),
+]
+Background = Annotated[Path | None, typer.Option(help="A file whose current is subtracted.")]
+
+
+def _reader(columns: list[str] | None) -> Selection | None:
+    from slgui.core.selection import Selection
+
+    return Selection(name="table", settings=terminal.settings(columns)) if columns else None
+
+
+def _read(
+    paths: list[Path], columns: list[str] | None, answer: list[str] | None
+) -> list[CurveFile]:
+    """A file that was named must be readable; others in a folder are passed over, with a word."""
+    from slgui.app.curves import read_files
+    from slgui.app.tables import parse_answers
+
+    found = list(read_files(paths, _reader(columns), parse_answers(answer), terminal.progress()))
+    if named := [file for file in found if file.problem and file.path in paths]:
+        raise InputError(named[0].problem)
+    if all(file.problem for file in found):
+        raise InputError(" ".join(["No file holds a curve.", *(f.problem for f in found[:1])]))
+    for file in found:
+        if file.problem:
+            terminal.say(f"Passed over: {file.problem}")
+    return [file for file in found if file.curves]
+
+
+@app.command()
+def export(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="A potentiostat's file.")],
+    out: terminal.Out = None,
+    columns: Columns = None,
+    answer: terminal.Answer = None,
+) -> None:
+    """Write any potentiostat's file as time, potential, current and cycle, in s, V and A."""
+    from slgui.app.curves import curves_table, read_curves
+    from slgui.app.tables import parse_answers
+
+    _check_out(out, [file])
+    curves = read_curves(file, _reader(columns), parse_answers(answer))
+    for note in dict.fromkeys(note for curve in curves for note in curve.notes):
+        terminal.say(f"{file.name}: {note}")
+    terminal.show_table(curves_table(curves), out)
+
+
+def _check_out(out: Path | None, sources: list[Path]) -> None:
+    terminal.check_out(out)
+    if out and out.resolve() in {source.resolve() for source in sources}:
+        raise InputError(f"'{out}' is raw data that is being read. Choose another name.")
+
+
+@app.command()
+def analyse(
+    files: Files,
+    analysis: Annotated[
+        str, typer.Option(help="peaks, onset, overpotential, tafel, plateau, scan-rates, fowa...")
+    ] = "peaks",
+    settings: terminal.Set = None,
+    correct: Correct = None,
+    background: Background = None,
+    together: Annotated[
+        bool, typer.Option(help="Analyse all the curves as one experiment, as FOWA with its blank.")
+    ] = False,
+    out: terminal.Out = None,
+    columns: Columns = None,
+    answer: terminal.Answer = None,
+) -> None:
+    """Get numbers out of curves: a row for each curve."""
+    from slgui.api import Analysis
+    from slgui.app.components import registry
+    from slgui.app.curve_analysis import Recipe, findings_table, is_series
+    from slgui.core.corrections import Corrections
+    from slgui.core.selection import Selection
+
+    _check_out(out, files)
+    chosen = Selection(name=analysis, settings=terminal.settings(settings))
+    registry().make(Analysis, chosen)
+    corrections = Corrections.parse(terminal.settings(correct), "--correct")
+    blank = _read([background], columns, answer)[0].curves[0] if background else None
+    recipe = Recipe(chosen, corrections, blank)
+    curves = [curve for file in _read(files, columns, answer) for curve in file.curves]
+    groups = [curves] if together or is_series(chosen) else [[curve] for curve in curves]
+    rows, progress = [], terminal.progress()
+    for done, members in enumerate(groups):
+        progress.report(done, len(groups), "Analysing")
+        rows.append(("; ".join(curve.name for curve in members), recipe.attempt(members)))
+    if not any(found.values for _, found in rows):
+        raise InputError(f"{rows[0][0]}: {' '.join(rows[0][1].notes)}")
+    terminal.show_table(findings_table(chosen, rows), out)
+
+
+@app.command()
+def attach(
+    campaign_file: terminal.CampaignFile,
+    files: Files,
+    id: Annotated[str | None, typer.Option(help="Attach all the files to this experiment.")] = None,
+    preview: Annotated[bool, typer.Option(help="Only show which file would go where.")] = False,
+    columns: Columns = None,
+    answer: terminal.Answer = None,
+) -> None:
+    """Keep curves with their experiments, matched by the id or well in each file's name.
+
+    Objectives that name an analysis get their results from the curves.
+    """
+    import pandas as pd
+
+    from slgui.app.campaign import Campaign
+    from slgui.app.campaign_curves import attach_curves, problems_of
+    from slgui.app.curve_matching import Match, curves_by_id, match_files
+
+    campaign = Campaign.open(campaign_file)
+    record = campaign.record()
+    found = _read(files, columns, answer)
+    if id:
+        matches = [Match(file, record.experiment(id).id, "As told.") for file in found]
+    else:
+        matches = match_files(record.experiments, found)
+    lost = [match for match in matches if not match.id]
+    if (
+        not preview
+        and lost
+        and (len(lost) == len(matches) or any(m.file.path in files for m in lost))
+    ):
+        raise InputError(f"{lost[0].file.path.name}: {lost[0].reason} Rename it, or give --id.")
+    if not preview:
+        attach_curves(campaign, curves_by_id(matches), terminal.progress())
+        record = campaign.record()
+    rows = []
+    for match in matches:
+        results = record.experiment(match.id).results if match.id and not preview else {}
+        problems = problems_of(record, match.id) if not preview else {}
+        notes = [match.reason, *(n for c in match.file.curves for n in c.notes), *problems.values()]
+        values = {
+            name: f"{r.bound}{r.value:.6g}" if r.bound else r.value for name, r in results.items()
+        }
+        note = " ".join(dict.fromkeys(notes))
+        rows.append({"file": match.file.path.name, "id": match.id, **values, "note": note})
+    terminal.show_table(pd.DataFrame(rows))
+    if lost:
+        terminal.say(f"{len(lost)} of {len(matches)} files match no experiment.")
