@@ -1,6 +1,5 @@
 """Simulated voltammograms, and mechanism files."""
 
-import tomllib
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
@@ -8,9 +7,9 @@ from typing import Any
 
 from slgui.api import Curve, Floats, Mechanism, Progress, Simulator
 from slgui.api.component import blaming
+from slgui.app.specification import read_toml
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
-from slgui.core.text import decode
 from slgui.plugin_host.registry import registry
 
 MechanismSource = Mechanism | Mapping[str, Any] | str | PathLike[str]
@@ -25,7 +24,7 @@ def read_mechanism(source: MechanismSource) -> Mechanism:
     if isinstance(source, Mapping):
         return Mechanism.parse(source, "The mechanism")
     path = Path(source)
-    return Mechanism.parse(tomllib.loads(decode(path.read_bytes())), path.name)
+    return Mechanism.parse(read_toml(path), path.name)
 
 
 def simulate_cv(
