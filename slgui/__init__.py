@@ -15,6 +15,7 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(user_folder("cache") / "numba"))
 _HOMES = {
     "Campaign": "slgui.app.campaign",
     "SlguiError": "slgui.core.errors",
+    "analyse": "slgui.app.curve_analysis",
     "backtest": "slgui.app.backtest",
     "backtest_transfer": "slgui.app.backtest_transfer",
     "read_curves": "slgui.app.curves",

@@ -7,6 +7,8 @@ import pandas as pd
 
 from slgui.api import Acquisition, Analysis, Instrument, Model
 from slgui.app import molecules
+from slgui.app.campaign_curves import reanalyse
+from slgui.app.curve_objectives import output_of
 from slgui.app.planning import make_planner, size
 from slgui.core.design import Design
 from slgui.core.errors import InputError
@@ -26,6 +28,7 @@ def checked(design: Design, candidates: pd.DataFrame | None, old: Design | None 
     for objective in design.objectives:
         if objective.analysis and (old is None or objective not in old.objectives):
             registry().make(Analysis, objective.analysis)
+            output_of(objective)
     if old is None or design.model != old.model:
         make_planner(design, ())
     for column in design.controlled_columns:
@@ -57,8 +60,8 @@ def change_design(store: Store, design: Design, drop_candidates: bool) -> None:
         for name, table in tables.items():
             if units or table is None:
                 change.put_table(name, table)
-        if units:
-            change.put_experiments([_converted(e, units) for e in change.record.experiments])
+        experiments = [_converted(e, units) for e in change.record.experiments]
+        change.put_experiments(reanalyse(change, design, experiments))
 
 
 def _changed_units(old: Design, new: Design) -> dict[str, tuple[str, str]]:

@@ -73,6 +73,11 @@ class Design(Space):
         wanted = [objective for objective in self.objectives if objective.goal != "limit"]
         return len(wanted) > 1 and wanted[0].weight is None and self.aim != "map"
 
+    def label(self, name: str) -> str:
+        """A column or objective with its unit, as on an axis."""
+        owner = self.parameter(name) if name in self.columns else self.objective(name)
+        return f"{name} ({unit})" if (unit := getattr(owner, "unit", "")) else name
+
     def objective(self, name: str) -> Objective:
         for objective in self.objectives:
             if objective.name == name:

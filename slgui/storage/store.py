@@ -4,6 +4,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from threading import local
 
 from slgui.core.errors import FileError, InputError
 from slgui.core.experiment import Experiment
@@ -16,6 +17,7 @@ class Store:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._known = Record(self._blob)
+        self._open = local()
 
     def record(self) -> Record:
         """The state now. Only what changed since the last call is read."""
@@ -30,7 +32,11 @@ class Store:
         """
         with creation(self.path) if create else transaction(self.path, write=True) as writing:
             change = Change(what, self._known if create else self._catch_up(writing), writing)
-            yield change
+            self._open.writing = writing
+            try:
+                yield change
+            finally:
+                self._open.writing = None
             if change.entries:
                 writing.append(change.what, ((*key, text) for key, text in change.entries.items()))
 
@@ -74,6 +80,9 @@ class Store:
         return record
 
     def _blob(self, digest: str) -> bytes:
+        # A second connection would wait for this thread's own change to end.
+        if writing := getattr(self._open, "writing", None):
+            return writing.blob(digest)
         with transaction(self.path) as reading:
             return reading.blob(digest)
 

@@ -66,7 +66,7 @@ def test_a_component_without_its_extra_says_what_to_install(point):
 
 
 def test_a_wrong_setting_is_named():
-    with pytest.raises(InputError, match="The model 'random-forest': colour"):
+    with pytest.raises(InputError, match=r"The model 'random-forest': colour"):
         registry().make(Model, {"name": "random-forest", "colour": "red"})
 
 
@@ -77,11 +77,11 @@ def test_a_plugin_that_raises_or_is_gone_is_named_and_costs_no_result(point, tmp
         batch = campaign.plan(2)
         with campaign.change("Measured") as change:
             change.put_experiments([e.with_results({"y": Result(i)}) for i, e in enumerate(batch)])
-        with pytest.raises(PluginError, match="The model 'sulky' failed. RuntimeError: not today"):
+        with pytest.raises(PluginError, match=r"The model 'sulky' failed. RuntimeError: not today"):
             campaign.suggest(1)
     reopened = Campaign.open(campaign.path)
     assert reopened.experiments().y.tolist() == [0, 1]
-    with pytest.raises(PluginError, match="no model 'sulky'.*install"):
+    with pytest.raises(PluginError, match=r"no model 'sulky'.*install"):
         reopened.suggest(1)
 
 
