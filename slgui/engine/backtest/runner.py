@@ -1,11 +1,12 @@
 """Runs the independent, seeded jobs of a study: here, over the cores, or on a Dask cluster."""
 
+import signal
 import time
 from collections import deque
 from collections.abc import Callable, Generator, Sequence
 from concurrent.futures import FIRST_COMPLETED, BrokenExecutor, Future, ThreadPoolExecutor, wait
 from contextlib import ExitStack, closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any, TypeVar
 
@@ -38,6 +39,12 @@ class Workers:
     def __post_init__(self) -> None:
         if self.count is not None and self.count < 1:
             raise InputError(f"The number of jobs must be at least 1, not {self.count}.")
+
+    def within(self, most: float) -> "Workers":
+        """With at most this many processes by default, for jobs that need much memory."""
+        from joblib import cpu_count
+
+        return replace(self, count=self.count or max(1, int(min(most, cpu_count()))))
 
 
 def run_jobs(
@@ -76,18 +83,6 @@ def run_jobs(
             progress.report(done, len(jobs), "Running")
 
 
-class _Quiet(Progress):
-    """Hears the study's Cancel, but keeps a job's own reports out of the study's count."""
-
-    def __init__(self, study: Progress) -> None:
-        super().__init__()
-        self._study = study
-
-    @property
-    def cancelled(self) -> bool:
-        return super().cancelled or self._study.cancelled
-
-
 @cache
 def _thread_pools() -> Any:
     """Threads change the order of sums, and so the picks: every job gets exactly one."""
@@ -106,13 +101,12 @@ def _on_cores(
     work: Work[Job], shared: Any, waiting: deque[Job], workers: Workers, progress: Progress
 ) -> Results[Job]:
     """Begin in this process, and add others once the work that is left will repay their start."""
-    quiet = _Quiet(progress)
     with _thread_pools().limit(limits=1), ExitStack() as stack:
         if workers.count == 1 and not workers.apart:
-            yield from ((job, work(shared, job, quiet)) for job in waiting)
+            yield from ((job, work(shared, job, progress.quiet())) for job in waiting)
             return
         here = stack.enter_context(ThreadPoolExecutor(1))
-        stack.callback(quiet.cancel)
+        stack.callback((quiet := Progress()).cancel)
         running: dict[Future[Arrays], Job] = {}
         local: Future[Arrays] | None = None
         pool, room = None, None
@@ -147,7 +141,9 @@ def _start_pool(workers: Workers, jobs: int, stack: ExitStack) -> tuple[Any, int
     if not size:
         return None, 0
     # joblib's executor, not its Parallel, whose wait for a result cannot be cancelled.
-    pool = ProcessPoolExecutor(size, timeout=60)
+    # Ctrl+C is this process's to handle. A worker whose study was killed ends by its timeout.
+    deaf = (signal.SIGINT, signal.SIG_IGN)
+    pool = ProcessPoolExecutor(size, timeout=60, initializer=signal.signal, initargs=deaf)
     stack.callback(pool.shutdown, kill_workers=True)
     return pool, size
 

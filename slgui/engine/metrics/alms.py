@@ -59,3 +59,17 @@ def random_needs_any(candidates: int, top: int, levels: Floats) -> Floats:
     needs = np.searchsorted(chances, levels - 1e-12) + 1.0
     # Certainty comes only with the last miss, long after the product has rounded to zero.
     return np.where(levels >= 1, len(chances), needs)
+
+
+def random_best(merits: Floats, steps: int) -> Floats:
+    """(steps,) the expected best merit of i random picks."""
+    ranked = np.sort(merits)[::-1]
+    gaps, left = -np.diff(ranked), len(ranked) - np.arange(1.0, len(ranked))
+    # The best falls below the k-th gap when all picks miss the k best.
+    missed, expected = np.ones(len(gaps)), np.empty(steps)
+    for step in range(steps):
+        missed *= (left - step) / (len(ranked) - step)
+        expected[step] = ranked[0] - gaps @ missed
+        live = np.count_nonzero(missed > 1e-12)
+        gaps, left, missed = gaps[:live], left[:live], missed[:live]
+    return expected

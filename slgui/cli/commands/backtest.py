@@ -1,0 +1,120 @@
+"""`slgui backtest`."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+import typer
+
+from slgui.cli import terminal
+from slgui.cli.terminal import Answer, Maximize, Minimize, Set, names, say
+from slgui.core.errors import InputError
+
+if TYPE_CHECKING:
+    from slgui.app.backtest import Backtest
+
+app = typer.Typer()
+
+
+def _option(metavar: str, help: str, *flags: str) -> Any:
+    return typer.Option(*flags, metavar=metavar, help=help, show_default=False)
+
+
+@app.command()
+def backtest(
+    out: Annotated[Path, _option("DIR", "The folder for the results. A stopped study resumes.")],
+    tables: Annotated[
+        list[Path] | None, typer.Argument(metavar="TABLE...", help="Fully measured tables.")
+    ] = None,
+    minimize: Minimize = None,
+    maximize: Maximize = None,
+    inputs: Annotated[str | None, _option("A,B", "By default, every other column.")] = None,
+    dataset: Annotated[
+        str | None, _option("A,B", "Public data sets to use; see 'slgui datasets'.")
+    ] = None,
+    preset: Annotated[
+        str | None, _option("NAME", "A study of Rohr et al.: paper-models or paper-plates.")
+    ] = None,
+    model: Annotated[list[str] | None, _option("A,B", "Models. [default: auto]")] = None,
+    acquisition: Annotated[
+        list[str] | None, _option("A,B", "Acquisitions. [default: auto]")
+    ] = None,
+    settings: Set = None,
+    exploitation: Annotated[
+        list[str] | None, _option("X,Y", "Values of λ to compare, for ucb.", "--lambda")
+    ] = None,
+    aim: Annotated[
+        list[str] | None, _option("A,B", "Goals for auto: best, many, map. [default: best]")
+    ] = None,
+    batch: Annotated[list[str] | None, _option("N,M", "Batch sizes. [default: 1]")] = None,
+    budget: Annotated[int | None, _option("N", "Experiments in a run. [default: 100]")] = None,
+    runs: Annotated[int, typer.Option(metavar="N", help="Runs of each strategy.")] = 50,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same picks.")] = 0,
+    top_share: Annotated[
+        float | None, _option("X", "What counts as top. [default: 0.01; 0.05 under 1000 rows]")
+    ] = None,
+    accuracy: Annotated[bool, typer.Option(help="Measure the model's error too.")] = True,
+    report: Annotated[bool, typer.Option(help="Draw the figures and report.html.")] = True,
+    jobs: Annotated[int | None, _option("N", "Processes to use. [default: all cores]")] = None,
+    scheduler: Annotated[str | None, _option("ADDRESS", "Run on this Dask scheduler.")] = None,
+    answer: Answer = None,
+) -> None:
+    """Find out which strategy would have served a measured table best."""
+    from slgui.app import backtest as lab
+    from slgui.app import backtest_presets as presets
+    from slgui.app.tables import parse_answers
+
+    if out.exists() and not out.is_dir():
+        raise InputError(f"'{out}' is a file. --out needs a folder.")
+    workers, progress = lab.Workers(jobs, scheduler), terminal.progress()
+    goals = dict.fromkeys(minimize or (), "minimize") | dict.fromkeys(maximize or (), "maximize")
+    if len([*(minimize or ()), *(maximize or ())]) != bool(tables):
+        raise InputError("Name a table, and one column of it with --minimize or --maximize.")
+    study: dict[str, Any] = {"runs": runs, "seed": seed, "accuracy": accuracy}
+    study |= {} if budget is None else {"budget": budget}
+    if preset:
+        if any(
+            (tables, dataset, model, acquisition, settings, exploitation, aim, batch, top_share)
+        ):
+            raise InputError("A preset has its own tables and strategies. Leave those out.")
+        test = presets.preset(preset).backtest(progress, **study)
+    else:
+        study["strategies"] = lab.strategies(
+            _each(model, "auto"),
+            _each(acquisition, "auto"),
+            terminal.settings(settings),
+            _each(exploitation),
+            _each(batch, 1),
+            _each(aim, "best"),
+        )
+        checked, answers = lab.Study.parse(study), parse_answers(answer)
+        problems = [lab.problem_of(t, goals, names(inputs), answers=answers) for t in tables or ()]
+        problems += [presets.catalogued(name, progress) for name in names(dataset) or ()]
+        test = lab.Backtest([p.replace(top_share=top_share) for p in problems], checked)
+    for note in test.notes:
+        say(note)
+    try:
+        test.run(workers, out / "runs", progress)
+    except KeyboardInterrupt:
+        say(
+            "Stopped after {} of {} runs. The same command goes on from here.".format(
+                *test.runs_done
+            )
+        )
+        if test.outcomes:
+            test.save(out, report)
+        raise typer.Exit(130) from None
+    test.save(out, report)
+    _conclude(test)
+    say(f"The results are in {out}" + ("; open report.html." if report else "."))
+
+
+def _each(options: list[str] | None, *default: Any) -> list[Any]:
+    return [name for option in options or () for name in names(option) or ()] or list(default)
+
+
+def _conclude(test: Backtest) -> None:
+    for verdict in test.verdicts:
+        table = f"{verdict.table}. " if len(test.problems) > 1 else ""
+        say(f"{table}{verdict.title}. {verdict.text}")

@@ -1,0 +1,70 @@
+"""A model's mean absolute error on the candidates that it has not seen."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+
+import numpy as np
+
+from slgui.core.value import Floats, Ints
+from slgui.engine.evidence import Evidence
+from slgui.engine.learner import Learner
+from slgui.engine.metrics.alms import TRAINING_SHARE
+from slgui.engine.metrics.curves import filled
+
+MOST_FOR_FULL_ERROR = 5000
+"""On more candidates than this, no model of 70% of them is fitted."""
+
+
+def marks(last: int, candidates: int) -> list[int]:
+    """The steps at which to fit a model that no planner needs: a third apart, and round ones."""
+    last = min(last, candidates - 1)
+    steps = {round(2 * (4 / 3) ** power) for power in range(50)} | {25, 50, 100, 200, last}
+    return sorted(step for step in steps if 2 <= step <= last)
+
+
+def baseline_steps(steps: int, candidates: int) -> int:
+    """Random choice is followed for longer than a campaign, as AF asks when it catches up."""
+    return max(steps, min(2 * steps, int(TRAINING_SHARE * candidates)))
+
+
+@dataclass(frozen=True, eq=False)
+class Pupil:
+    """A model that is taught chosen rows of the m candidates `x`, and tested on the rest."""
+
+    learner: Learner
+    x: Floats
+    column: int = 0
+    """Of the objective."""
+    before: Evidence | None = None
+    """Whose history it is given."""
+
+    def errors(self, order: Ints, seen: Floats, truths: Floats, steps: Iterable[int]) -> Floats:
+        """(s, n) errors against `truths` (s, m), after each of the n rows of `order`.
+
+        `seen` holds the results of those rows. Errors are interpolated between `steps`.
+        """
+        objective, x = self.learner.design.objectives[self.column], self.x[order]
+        y = np.broadcast_to(seen[:, None], (len(seen), self.column + 1))
+        errors = np.full((len(truths), len(order)), np.nan)
+        for step in steps:
+            self.learner.fitting.progress.check()
+            evidence = Evidence(x[:step], y[:step])
+            if self.before:
+                evidence = replace(self.before, x=x[:step], y=y[:step], bounds=None, failed=None)
+            if len((data := self.learner.dataset(evidence, self.column)).y):
+                mean = objective.sign * self.learner.fit(objective, data, self.x).mean
+                misses = np.delete(np.abs(mean - truths), order[:step], axis=1)
+                errors[:, step - 1] = misses.mean(axis=1)
+        return np.array([filled(row) for row in errors])
+
+    def random_errors(self, values: Floats, last: int, rng: np.random.Generator) -> Floats:
+        """(last,) the errors when it is given experiments at random."""
+        order = rng.choice(len(values), last, replace=False)
+        return self.errors(order, values[order], values[None], marks(last, len(values)))[0]
+
+    def full_error(self, values: Floats, rng: np.random.Generator) -> float:
+        """E_full: the error on a random 30% of the candidates, after learning the other 70%."""
+        if len(values) > MOST_FOR_FULL_ERROR:
+            return np.nan
+        order = rng.permutation(len(values))[: int(TRAINING_SHARE * len(values))]
+        return float(self.errors(order, values[order], values[None], [len(order)])[0, -1])

@@ -1,0 +1,234 @@
+"""A study: strategies tried again and again on fully measured tables."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from itertools import product
+from typing import Any, Literal, Self
+
+import numpy as np
+import pandas as pd
+from pydantic import Field
+
+from slgui.api import Feature
+from slgui.core.design import AIM_TITLES, Aim, Design, default_top_share
+from slgui.core.errors import InputError
+from slgui.core.objective import Objective
+from slgui.core.parameters import Choice
+from slgui.core.progress import Progress
+from slgui.core.selection import Selection
+from slgui.core.value import Floats, Ints, Mask, Value
+from slgui.engine.backtest import accuracy
+from slgui.engine.backtest.checkpoints import Arrays, fingerprint
+from slgui.engine.backtest.loop import Oracle, play
+from slgui.engine.encoding import Encoding, row_keys
+from slgui.engine.evidence import Pool
+from slgui.engine.metrics.alms import top_count, top_set
+from slgui.engine.metrics.curves import filled
+from slgui.engine.planner import Planner
+
+FEWEST_CANDIDATES = 3
+MOST_LEVELS = 2000
+MOST_CELLS = 40_000_000
+"""Of the candidates' matrix, in which each level of a choice is a column."""
+
+
+class Strategy(Value):
+    model: Selection = Field(default_factory=lambda: Selection(name="auto"))
+    acquisition: Selection = Field(default_factory=lambda: Selection(name="auto"))
+    batch: int = Field(1, ge=1)
+    aim: Aim = "best"
+
+    @property
+    def label(self) -> str:
+        names = dict.fromkeys([_describe(self.model), _describe(self.acquisition)])
+        aim = f" ({AIM_TITLES[self.aim].lower()})" if self.acquisition.name == "auto" else ""
+        return " + ".join(names) + aim + (f", batches of {self.batch}" if self.batch > 1 else "")
+
+    def applied_to(self, design: Design) -> Design:
+        return design.replace(model=self.model, acquisition=self.acquisition, aim=self.aim)
+
+
+def _describe(selection: Selection) -> str:
+    pairs = (
+        f"{'λ' if key == 'exploitation' else key}={f'{v:g}' if isinstance(v, float) else v}"
+        for key, v in selection.settings.items()
+    )
+    return " ".join([selection.name, *pairs])
+
+
+@dataclass(frozen=True, eq=False)
+class Problem:
+    """A measured table as m candidates with known values."""
+
+    design: Design
+    features: tuple[Feature, ...]
+    pool: Pool
+    values: Floats
+    """(m,) the mean of each candidate's replicates."""
+    rows: Ints
+    """(m,) its first row in the table, counted from 0."""
+    notes: tuple[str, ...] = ()
+    """What was done with blanks and replicates."""
+
+    @classmethod
+    def of(cls, design: Design, table: pd.DataFrame, remarks: Sequence[str] = ()) -> Self:
+        """`table` has a column per parameter and objective, and its row numbers as its index."""
+        name = design.objectives[0].name
+        whole = table.dropna(subset=[*design.columns, name])
+        groups = pd.factorize(row_keys(whole, design))[0]
+        first = whole.iloc[np.unique(groups, return_index=True)[1]]
+        if len(first) < FEWEST_CANDIDATES:
+            raise InputError(
+                f"{design.name} has {len(first)} different experiments with a value of '{name}' "
+                f"and of every input. A back-test needs at least {FEWEST_CANDIDATES}."
+            )
+        values = whole[name].groupby(groups).mean().to_numpy(float)
+        if values.min() == values.max():
+            raise InputError(
+                f"In {design.name}, '{name}' is {values[0]:g} throughout, so no strategy can be "
+                "better than another. Choose a column that varies."
+            )
+        _check_width(design, len(first))
+        notes = list(remarks)
+        if blank := len(table) - len(whole):
+            notes.append(f"Rows left out for a blank input or result: {blank}.")
+        if len(first) < len(whole):
+            notes.append(
+                f"The {len(whole)} rows hold {len(first)} different experiments; "
+                "replicates count as one, with their mean."
+            )
+        encoding = Encoding(design, first)
+        pool = Pool.of(design, encoding, first)
+        return cls(design, encoding.features, pool, values, first.index.to_numpy(), tuple(notes))
+
+    def replace(self, **changes: Any) -> Self:
+        """With another `name` or `top_share`."""
+        return replace(self, design=self.design.replace(**changes))
+
+    def noting(self, note: str) -> Self:
+        return replace(self, notes=(*self.notes, note))
+
+    def __len__(self) -> int:
+        return len(self.values)
+
+    @property
+    def name(self) -> str:
+        return self.design.name
+
+    @property
+    def objective(self) -> Objective:
+        return self.design.objectives[0]
+
+    @cached_property
+    def merits(self) -> Floats:
+        return self.objective.merit(self.values)
+
+    @property
+    def top_share(self) -> float:
+        return self.design.top_share or default_top_share(len(self))
+
+    @cached_property
+    def top(self) -> Mask:
+        return top_set(self.merits, self.top_share)
+
+    @cached_property
+    def digest(self) -> str:
+        design = self.design.model_dump_json(exclude={"name"})
+        return fingerprint(design, self.features, self.pool.x, self.values)
+
+
+def _check_width(design: Design, rows: int) -> None:
+    levels = {p.name: len(p.values) for p in design.parameters if isinstance(p, Choice)}
+    width = len(design.columns) + sum(levels.values())
+    if width > MOST_LEVELS or width * rows > MOST_CELLS:
+        widest = max(levels, key=levels.__getitem__, default=None)
+        cause = f" '{widest}' alone has {levels[widest]:,} different values." if widest else ""
+        raise InputError(
+            f"{design.name} is too large for a back-test with all these inputs.{cause} "
+            "Choose fewer inputs, and leave out columns that only label the rows."
+        )
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One job of a study. Its `repr` holds all that decides its result."""
+
+    kind: Literal["run", "random", "full"]
+    """A campaign; a model given experiments at random; a model given 70% of the table."""
+    problem: str
+    """Its digest."""
+    strategy: Strategy
+    steps: int
+    run: int
+    seed: int
+    accuracy: bool = True
+
+    def perform(self, problem: Problem, planner: Planner, progress: Progress) -> Arrays:
+        if self.kind == "run":
+            return self._run(problem, planner, progress)
+        pupil = accuracy.Pupil(planner.learner, problem.pool.x)
+        rng = np.random.default_rng(planner.seed)
+        if self.kind == "full":
+            return {"errors": np.array([pupil.full_error(problem.values, rng)])}
+        return {"errors": pupil.random_errors(problem.values, self.steps, rng)}
+
+    def _run(self, problem: Problem, planner: Planner, progress: Progress) -> Arrays:
+        oracle, errors = Oracle(problem.values), np.full(self.steps, np.nan)
+        signed = problem.objective.sign * problem.values
+        marks = np.array([*accuracy.marks(self.steps, len(problem)), np.inf])
+        due = marks[0]
+        for now in play(
+            planner, problem.pool, oracle, self.steps, self.strategy.batch, progress=progress
+        ):
+            spent = now.spent
+            if self.accuracy and 0 < spent < len(problem) and (now.posteriors or spent >= due):
+                misses = np.abs(now.belief().mean - signed)
+                errors[spent - 1] = misses @ now.available / (len(problem) - spent)
+                due = marks[marks.searchsorted(spent, side="right")]
+        return {"picks": oracle.picks, "errors": filled(errors)}
+
+
+class Study(Value):
+    strategies: tuple[Strategy, ...] = Field(default_factory=lambda: (Strategy(),), min_length=1)
+    budget: int = Field(100, ge=1)
+    """Experiments in each run; a smaller table is measured to its end."""
+    runs: int = Field(50, ge=1, le=10_000)
+    seed: int = Field(0, ge=0)
+    accuracy: bool = True
+    """Whether to measure the model's error, which takes further fits."""
+
+    def steps(self, problem: Problem) -> int:
+        return min(self.budget, len(problem))
+
+    def notes(self, problem: Problem) -> list[str]:
+        notes, top = list(problem.notes), int(problem.top.sum())
+        if top != (plain := top_count(len(problem), problem.top_share)):
+            notes.append(f"Results tie, so the top holds {top} candidates and not {plain}.")
+        if self.budget > len(problem):
+            notes.append(f"Runs end after {len(problem)} experiments, since there are no more.")
+        if self.accuracy and len(problem) > accuracy.MOST_FOR_FULL_ERROR:
+            notes.append(
+                f"With over {accuracy.MOST_FOR_FULL_ERROR:,} candidates the model ALM is left "
+                "out; the prediction error is still measured."
+            )
+        return notes
+
+    def trials(self, problems: list[Problem]) -> list[Trial]:
+        """Run by run, so that all curves fill in together. Strategies share their runs' seeds."""
+        models = {s.model.model_dump_json(): Strategy(model=s.model) for s in self.strategies}
+        references = list(product(problems, models.values())) if self.accuracy else []
+        trials = []
+        for run in range(self.runs):
+            trials += [
+                Trial("run", p.digest, strategy, self.steps(p), run, self.seed, self.accuracy)
+                for p, strategy in product(problems, self.strategies)
+            ]
+            for problem, alone in references:
+                if run == 0:
+                    trials.append(Trial("full", problem.digest, alone, 0, run, self.seed))
+                # A mean needs fewer runs than a band does.
+                if run < max(5, self.runs // 5):
+                    steps = accuracy.baseline_steps(self.steps(problem), len(problem))
+                    trials.append(Trial("random", problem.digest, alone, steps, run, self.seed))
+        return trials
