@@ -11,18 +11,18 @@ import pandas as pd
 from slgui.app.campaign import Campaign, FilePath
 from slgui.core.design import RESERVED, Design
 from slgui.core.errors import InputError, unknown
-from slgui.core.experiment import Experiment, Result
 from slgui.core.objective import Objective
-from slgui.core.parameters import Mixture, tidy
+from slgui.core.parameters import tidy
 from slgui.core.text import fold
 from slgui.core.units import split_header
 from slgui.core.value import Floats
 from slgui.engine.shapes import find_mixtures, mixture_settings, number_settings
 from slgui.storage.sheets import roles
 from slgui.storage.sheets.conditions import SUM_TOLERANCE, read_numbers
+from slgui.storage.sheets.entries import find_fields, read_entries, read_statuses
 from slgui.storage.sheets.questions import Answers
 from slgui.storage.sheets.reading import Reading, expecting, header_unit
-from slgui.storage.sheets.results import PASS_FAIL, Results, read_results
+from slgui.storage.sheets.results import PASS_FAIL, Results, bound_header, read_results
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 from slgui.storage.sheets.source import Source, open_sheet
 
@@ -45,6 +45,9 @@ class Inference:
     """By header, why a column is not an input."""
     remarks: tuple[str, ...]
     sheet: Sheet
+    fields: Mapping[str, Column]
+    """The columns of ids, wells, notes and the like, which the experiments keep."""
+    answers: Answers
     done: np.ndarray
     """Which rows of `table` have an outcome."""
 
@@ -83,22 +86,27 @@ def infer(
     sheet, named = reading.sheet, _named_columns(reading, names)
     if not len(sheet):
         raise InputError(f"{sheet.name} has no rows below its header.")
+    signs = reading.find(bound_header(objective.name) for objective in objectives)
     ignored: dict[str, str] = {}
     columns = [named[name] for name in inputs] if inputs else reading.unused
     columns = _inputs(columns, ignored, sift=not (inputs or every_column))
     if not columns:
         raise InputError(f"{sheet.name} has no column of conditions beside the results.")
     outcomes = [named[objective.name] for objective in objectives]
+    fields = find_fields(reading, [column for column in reading.unused if column not in columns])
     name_of = _names([*columns, *outcomes], sheet)
     reading.used.clear()  # the headers' units are now those of the design
     reading.remarks.clear()
 
     goals, results = [], {}
     for objective, column in zip(objectives, outcomes, strict=True):
+        sign = signs.get(bound_header(objective.name))
         objective = objective.replace(name=name_of[column], **_pass_or_fail(objective, column))
-        results[objective.name] = read_results(reading, column, objective)
+        results[objective.name] = read_results(reading, column, objective, sign)
         goals.append(objective.replace(unit=results[objective.name].unit))
     done = np.any([~np.isnan(r.values) | (r.statuses != "") for r in results.values()], axis=0)
+    if "status" in fields and not every_column:
+        done |= read_statuses(reading, fields["status"]) == "failed"
     rows = np.any([column.filled for column in columns], axis=0)
     if (orphans := np.flatnonzero(done & ~rows)).size and orphans[0] < np.flatnonzero(rows)[-1]:
         raise sheet.fault(int(orphans[0]), None, "this result has no conditions.")
@@ -125,6 +133,8 @@ def infer(
         ignored,
         tuple(dict.fromkeys(reading.remarks)),
         sheet,
+        fields,
+        reading.answers,
         done[rows],
     )
 
@@ -146,18 +156,11 @@ def create_from_inference(
 ) -> Campaign:
     """`design` is the inferred one after the chemist's edits, with the same column names."""
     candidates = inference.candidates.drop_duplicates().reset_index(drop=True)
-    experiments = [
-        Experiment("", row).with_results(
-            {
-                n: Result(r.values[i], r.bounds[i])
-                for n, r in inference.results.items()
-                if r.values[i] == r.values[i]
-            }
-        )
-        for i, row in inference.table.loc[inference.done, list(inference.design.columns)]
-        .to_dict("index")
-        .items()
-    ]
+    reading = Reading(inference.sheet, inference.answers)
+    conditions = inference.table.loc[inference.done, list(inference.design.columns)]
+    entries = read_entries(reading, conditions, inference.results, inference.fields)
+    own_ids = len({entry.id for entry in entries}) == len(entries)
+    experiments = [entry.as_experiment(entry.id if own_ids else "") for entry in entries]
     tables = {"candidates": candidates if len(candidates) else None}
     return Campaign.create(path, design or inference.design, tables, experiments)
 
@@ -187,10 +190,10 @@ def _inputs(columns: Sequence[Column], ignored: dict[str, str], sift: bool) -> l
     for column in kept[:] if sift else ():
         rest = pd.DataFrame({index: c.codes for index, c in enumerate(kept) if c is not column})
         own = column.bare is None and len(column.distinct) == len(column.cells)
-        if own and fold(column.header) in ("name", "label") and not rest.empty:
-            if 2 * rest.duplicated().sum() < len(rest):
-                ignored[column.header] = "it labels the rows"
-                kept.remove(column)
+        named = own and fold(column.header) in ("name", "label") and not rest.empty
+        if named and 2 * rest.duplicated().sum() < len(rest):
+            ignored[column.header] = "it labels the rows"
+            kept.remove(column)
     return kept
 
 
@@ -241,7 +244,7 @@ def _parameters(
             "kind": "mixture",
             "components": components,
             **mixture_settings(np.column_stack([table[name][rows] for name in components])),
-            **({"percent": total == 100} if "percent" in Mixture.model_fields else {}),
+            "percent": total == 100,
         }
         for name in components[1:]:
             del parameters[name]

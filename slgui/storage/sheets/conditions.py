@@ -14,7 +14,7 @@ from slgui.core.space import Space
 from slgui.core.text import fold, plain
 from slgui.core.value import Floats
 from slgui.storage.sheets.numbers import Written, parse_number
-from slgui.storage.sheets.reading import Reading, header_unit
+from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column, cell_text
 
 NOTHING = frozenset(("nan", "n/a", "na", "#n/a", "null", "-", "--"))
@@ -94,15 +94,13 @@ def read_levels(reading: Reading, column: Column, choice: Choice) -> NDArray[Any
 
 
 def read_fractions(reading: Reading, columns: Sequence[Column], mixture: Mixture) -> Floats:
-    """(rows, columns) of fractions, from fractions or percentages. They are not made to sum to 1."""
+    """(rows, columns) of fractions, from fractions or percentages; never rescaled to 1."""
     read = [read_numbers(reading, column, "") for column in columns]
     values = np.column_stack([values for values, _ in read])
     sums, given = np.nansum(values, axis=1), ~np.isnan(values).all(axis=1)
     hundred = np.abs(sums / 100 - 1) <= SUM_TOLERANCE
     one = np.abs(sums - 1) <= SUM_TOLERANCE
-    marked = any(
-        "%" in (unit or header_unit(c.header)) for c, (_, unit) in zip(columns, read, strict=True)
-    )
+    marked = mixture.percent or any("%" in unit for _, unit in read)
     whole = len(columns) == len(mixture.components)
     percent = hundred | (
         ~(one & whole) & (marked or hundred.any() or (not whole and (sums > 1.5).any()))
@@ -146,13 +144,3 @@ def read_conditions(reading: Reading, space: Space, columns: Mapping[str, Column
                 table |= {name: rest for name in parameter.columns if name not in names}
     ordered = {name: table[name] for name in space.columns if name in table}
     return pd.DataFrame(ordered, index=range(len(reading.sheet)))
-
-
-def with_levels(space: Space, table: pd.DataFrame) -> tuple[Any, ...]:
-    """The space's parameters, with every level that `table` holds."""
-    return tuple(
-        p.replace(values=tuple(dict.fromkeys([*p.values, *table[p.name].dropna().unique()])))
-        if isinstance(p, Choice) and p.name in table
-        else p
-        for p in space.parameters
-    )

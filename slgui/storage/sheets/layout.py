@@ -177,7 +177,8 @@ def _other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) -
             if last and (numeric[first[row]] or counts[row] < usual - 1 or row - 1 in other):
                 other[row] = "a summary"
         elif counts[row] == 1 and len(names) > 1 and not is_number(text):
-            if numeric[first[row]] or text.count(" ") > 1 or text[:2] in ("# ", "* "):
+            prose = text.count(" ") > 1 or text[:2] in ("# ", "* ")
+            if numeric[first[row]] or prose:
                 other[row] = "a note"
     return other
 

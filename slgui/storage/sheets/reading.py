@@ -60,8 +60,17 @@ class Reading:
     """By the name that it was found for, each column."""
 
     def ask(
-        self, key: str, text: str, choices: Mapping[str, str], *, limit: bool = False
+        self,
+        key: str,
+        text: str,
+        choices: Mapping[str, str],
+        default: str | None = None,
+        *,
+        limit: bool = False,
     ) -> str | None:
+        """None until it is answered. A question with a default is shown, but holds nothing up."""
+        if default and key not in self.answers:
+            self.answers = {**self.answers, key: default}
         self.questions.setdefault(key, Question(key, text, choices, limit))
         answer = self.answers.get(key)
         if answer is None or answer in choices:
@@ -119,12 +128,14 @@ class Reading:
             self.remarks.append(f"Column '{column.header}' is read as {name}.")
         return column
 
-    def choose(self, name: str, text: str, columns: Iterable[Column]) -> Column | None:
+    def choose(
+        self, name: str, text: str, columns: Iterable[Column], default: str | None = None
+    ) -> Column | None:
         """Ask which of `columns` holds `name`; the likeliest is offered first."""
         ranked = sorted(columns, key=lambda column: fold(name) not in fold(column.header))
         by_header = {column.header: column for column in ranked}
         choices = {header: f"column '{header}'" for header in by_header} | {ABSENT: "none of them"}
-        column = by_header.get(self.ask(f"column:{name}", text, choices) or "")
+        column = by_header.get(self.ask(f"column:{name}", text, choices, default) or "")
         return self.take(name, column) if column else None
 
     def numbers(self, column: Column, unit: str | None, word: Word | None = None) -> Numbers:

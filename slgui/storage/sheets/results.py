@@ -13,9 +13,9 @@ from slgui.storage.sheets.numbers import Written, parse_number
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column
 
-PASS_FAIL = dict.fromkeys(["pass", "passed", "yes", "y", "true", "ok", "success", "good", "+", "✓", "✔"], 1.0) | (
-    dict.fromkeys(["fail", "failed", "no", "n", "false", "failure", "bad", "✗", "✘"], 0.0)
-)
+_PASS = "pass passed yes y true ok success good + ✓ ✔"
+_FAIL = "fail failed no n false failure bad ✗ ✘"
+PASS_FAIL = dict.fromkeys(_PASS.split(), 1.0) | dict.fromkeys(_FAIL.split(), 0.0)
 _MEANINGS = {
     "skip": "not measured",
     "zero": "a result of zero",
@@ -32,7 +32,14 @@ class Results(NamedTuple):
     unit: str
 
 
-def read_results(reading: Reading, column: Column, objective: Objective) -> Results:
+def bound_header(objective: str) -> str:
+    """An export keeps results numeric, with the sign of a bound in this column."""
+    return f"{objective}_bound"
+
+
+def read_results(
+    reading: Reading, column: Column, objective: Objective, signs: Column | None = None
+) -> Results:
     statuses = np.full(len(reading.sheet), "", dtype=object)
 
     def word(text: str, row: int) -> Written | None:
@@ -48,6 +55,10 @@ def read_results(reading: Reading, column: Column, objective: Objective) -> Resu
         return parse_number("0" if answer == "zero" else answer or "")
 
     values, bounds, unit = reading.numbers(column, objective.unit, word)
+    if signs:
+        if (strange := ~np.isin(signs.texts, ("", "<", ">"))).any():
+            raise reading.sheet.fault(int(strange.argmax()), signs, "write <, > or nothing.")
+        bounds = np.where(bounds == "", signs.texts, bounds)
     if possible := (0.0, 1.0) if objective.pass_fail else objective.grades:
         strange = ~np.isnan(values) & ~np.isin(values, possible) & (bounds == "")
         if strange.any():

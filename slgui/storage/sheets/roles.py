@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from slgui.core.text import fold, plain
 from slgui.core.units import split_header
 from slgui.core.wells import is_well
+from slgui.storage.sheets.conditions import NOTHING
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column, cell_text
 from slgui.storage.sheets.typed import holds_numbers, is_quantity
@@ -30,6 +31,7 @@ FIELDS = {
     "batch": ("batch",),
     "status": ("status",),
     "role": ("role",),
+    "simulated": ("simulated",),
     "note": ("note", "notes", "comment", "comments", "remark", "remarks", "observations"),
 }
 """By field of an experiment, the headers that stand for it."""
@@ -109,15 +111,15 @@ def is_numeric(reading: Reading, column: Column) -> bool:
     quantities = np.array([is_quantity(*pair) for pair in cells])
     if 2 * quantities[column.codes].sum() <= column.filled.sum():
         return False
+    whole = all(w.point is not None and w.point.is_integer() for w in column.written if w)
     for code, (cell, written) in enumerate(cells):
         text = cell_text(cell)
         label = re.fullmatch(
             r"none|no|r\.?t|reflux|ambient|neat|\d+(-\d+|[a-z]{1,2}'?)", fold(text)
         )
-        whole = all(w and float(w.point or 0.5).is_integer() for w in column.written if w)
-        if text and not quantities[code] and not label:
-            if text[0] == "#" or (written and written.bound) or not whole or " " in text:
-                raise reading.not_a_number(column, column.first_row(code))
+        stray = text[:1] == "#" or (written and written.bound) or not whole or " " in text
+        if text and stray and not (quantities[code] or label or fold(text) in NOTHING):
+            raise reading.not_a_number(column, column.first_row(code))
     return False
 
 

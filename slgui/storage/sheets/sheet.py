@@ -102,6 +102,9 @@ class Sheet:
     grid: bool = False
     """It was laid out as a plate: its values have no header of their own."""
 
+    row_names: tuple[str, ...] = ()
+    """What to call the rows in a message, where the user sees no row numbers."""
+
     def __len__(self) -> int:
         return len(self.lines)
 
@@ -121,6 +124,8 @@ class Sheet:
 
     def place(self, row: int, column: Column | None = None) -> str:
         where = f"{self.name}, row {self.lines[row]}"
+        if self.row_names:
+            where = self.row_names[row]
         if self.grid:
             return f"{where}, well {self.columns[0].texts[row]}"
         return f"{where}, column '{column.header}'" if column else where

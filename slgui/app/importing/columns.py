@@ -1,0 +1,139 @@
+"""Which column of a results sheet is which, with what the campaign remembers of earlier sheets."""
+
+from collections.abc import Mapping
+
+import numpy as np
+
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.parameters import Choice, Mixture
+from slgui.core.text import fold
+from slgui.storage.record import Record
+from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions
+from slgui.storage.sheets.entries import Entry, Rounding, find_fields, last_digit, read_entries
+from slgui.storage.sheets.layout import Expected
+from slgui.storage.sheets.questions import Answers
+from slgui.storage.sheets.reading import ABSENT, Reading, expecting, header_unit
+from slgui.storage.sheets.results import bound_header, read_results
+from slgui.storage.sheets.roles import FIELDS
+from slgui.storage.sheets.sheet import Column, Sheet
+
+ANSWER, HEADER = "import-answer", "import-header"
+"""Kinds of record: an answer by its question's key, and a name by the header that holds it."""
+
+
+def _names(design: Design) -> list[str]:
+    return [*design.columns, *(objective.name for objective in design.objectives)]
+
+
+def expected_headers(record: Record) -> Expected:
+    return expecting([*_names(record.design), *record.all(HEADER), "id", *FIELDS["well"]])
+
+
+def remembered(record: Record, sheet: Sheet) -> dict[str, str]:
+    """The earlier answers that fit this sheet and today's design."""
+    design = record.design
+    choices = [p for p in design.parameters if isinstance(p, Choice)]
+    answers = {
+        key: answer
+        for key, answer in record.all(ANSWER).items()
+        if not key.startswith("level:")
+        or any(key.startswith(f"level:{c.name}:") and answer in c.values for c in choices)
+    }
+    known, present = {fold(name) for name in _names(design)}, set(map(fold, sheet.headers))
+    by_header = {fold(header): name for header, name in record.all(HEADER).items()}
+    for header in sheet.headers:
+        name = by_header.get(fold(header))
+        if name in _names(design) and fold(name) not in present and fold(header) not in known:
+            answers[f"column:{name}"] = header
+    return answers
+
+
+def to_remember(answers: Answers) -> dict[tuple[str, str], str]:
+    """By kind and key. The decimal mark and the plate belong to one sheet, so they are not kept."""
+    kept = {}
+    for key, answer in answers.items():
+        topic, _, name = key.partition(":")
+        if topic == "column" and answer != ABSENT:
+            kept[HEADER, answer] = name
+        elif topic in ("word", "status") or (topic == "level" and answer != NEW_LEVEL):
+            kept[ANSWER, key] = answer
+    return kept
+
+
+def find_columns(reading: Reading, design: Design) -> tuple[dict[str, Column], dict[str, Column]]:
+    """The design's columns and the fields of an experiment, each by name."""
+    sheet, measured = reading.sheet, [objective.name for objective in design.measured_objectives]
+    if sheet.grid:
+        values = sheet.columns[1]
+        titled = [name for name in measured if expecting([name])(values.header)]
+        name = (titled or measured)[0] if len(titled or measured) == 1 else None
+        question = f"Which result does the plate in {sheet.name} show?"
+        name = name or reading.ask("result", question, {name: name for name in measured})
+        reading.used["well"] = sheet.columns[0]
+        return ({name: reading.take(name, values)} if name else {}), {"well": sheet.columns[0]}
+    reading.find(_names(design))
+    reading.find(map(bound_header, measured))
+    fields = find_fields(reading, reading.unused)
+
+    def spare() -> list[Column]:
+        return [column for column in reading.unused if column not in fields.values()]
+
+    if len(measured) == 1 and measured[0] not in reading.used and "well" in fields:
+        # The NIMBUS workflow's results file has fixed headers.
+        for column in spare():
+            if fold(column.header) == "crystalscore" and "score" in fold(measured[0]):
+                reading.take(measured[0], column)
+    has_results = any(name in reading.used for name in measured)
+    for name in measured:
+        if name not in reading.used and (others := [c for c in spare() if c.filled.any()]):
+            # Beside a result that was found, only a column with a like name is worth a question.
+            alike = any(fold(name) in fold(c.header) for c in others)
+            default = ABSENT if has_results and not alike else None
+            question = f"{sheet.name} has no column called {name}. Which one holds it?"
+            reading.choose(name, question, others, default)
+    if not fields.keys() & {"id", "well"}:
+        for parameter in design.parameters:
+            absent = [name for name in parameter.columns if name not in reading.used]
+            if isinstance(parameter, Mixture) and len(absent) < len(parameter.columns):
+                continue
+            for name in absent if parameter.controlled and spare() else ():
+                question = f"{sheet.name} has no column called {name}. Which one holds it?"
+                reading.choose(name, question, spare())
+    if not reading.open_questions and not (reading.used.keys() & measured or "status" in fields):
+        raise InputError(
+            f"{sheet.name} has no column for {' or '.join(measured)}. "
+            f"It has: {', '.join(sheet.headers[:30])}."
+        )
+    if left := [column.header for column in spare() if column.filled.any()]:
+        reading.remarks.append(f"Columns not read: {', '.join(left)}.")
+    return dict(reading.used), fields
+
+
+def entries_of(
+    reading: Reading, design: Design, columns: Mapping[str, Column], fields: Mapping[str, Column]
+) -> tuple[list[Entry], Rounding]:
+    results = {}
+    for objective in design.objectives:
+        if not (column := columns.get(objective.name)):
+            continue
+        if objective.formula:
+            reading.remarks.append(f"{objective.name} is computed, so its column is not read.")
+            continue
+        signs = columns.get(bound_header(objective.name))
+        read = results[objective.name] = read_results(reading, column, objective, signs)
+        if not objective.unit and (unit := read.unit or header_unit(column.header)):
+            reading.remarks.append(f"{objective.name} has no unit, so it is recorded in {unit}.")
+    conditions = read_conditions(reading, design, columns)
+    numbers = {str(n): v.to_numpy() for n, v in conditions.items() if v.dtype == np.float64}
+    numbers |= {name: read.values for name, read in results.items()}
+    slack = {name: last_digit(values) for name, values in numbers.items()}
+    return read_entries(reading, conditions, results, fields), Rounding(slack, _dosed(design))
+
+
+def _dosed(design: Design) -> frozenset[str]:
+    if not design.stocks or design.dosing is None:
+        return frozenset()
+    from slgui.core.doses import find_doses
+
+    return frozenset(find_doses(design, design.stocks, design.dosing).columns)

@@ -1,0 +1,295 @@
+"""Whose result each row is: by id, else by well, else by conditions."""
+
+import re
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from slgui.app.importing.by_conditions import ConditionIndex
+from slgui.app.importing.by_well import match_wells, plates_of
+from slgui.core.errors import InputError
+from slgui.core.experiment import PENDING, Experiment
+from slgui.core.parameters import Choice, Mixture, Number
+from slgui.storage.record import Record
+from slgui.storage.sheets.conditions import Labels
+from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.reading import ABSENT, Reading
+
+ALIAS, FILE = "import-alias", "import-file"
+"""Kinds of record: an experiment's id by the id in a sheet, and a file's name by its hash."""
+_ISSUED = re.compile(r"[K-Z]{3}-\d{3,}", re.IGNORECASE)
+_FAR = 0.15
+"""The share of a range beyond which a condition is another one, not one set a little off."""
+
+
+@dataclass(frozen=True)
+class Match:
+    entry: Entry
+    target: Experiment | None = None
+    """None for a new experiment, and for a row that is skipped."""
+    how: str = ""
+    """'id', 'well' or 'conditions'; without a target, why the row is skipped."""
+
+
+class Matching:
+    def __init__(self, reading: Reading, record: Record, rounding: Rounding) -> None:
+        self.reading, self.record, self.rounding = reading, record, rounding
+        self.sheet, self.design = reading.sheet, record.design
+        self.seen = record.get(FILE, self.sheet.digest) is not None
+        self._claimed: set[str] = set()
+
+    @cached_property
+    def _index(self) -> ConditionIndex:
+        return ConditionIndex(self.design, self.record.experiments, self.rounding)
+
+    def match(self, entries: Sequence[Entry]) -> list[Match]:
+        named = self._by_id(entries)
+        unnamed = [e for e in entries if e.well and e.row not in named and self._may_use_well(e)]
+        plates = plates_of(self.record.experiments) if unnamed else {}
+        placed = match_wells(self.reading, unnamed, plates, self.rounding, self.seen)
+        if any(question.key.startswith("plate") for question in self.reading.open_questions):
+            return []
+        direct = [
+            Match(entry, target, "id" if entry.row in named else "well")
+            for entry in entries
+            if (target := named.get(entry.row) or placed.get(entry.row))
+        ]
+        rest = [entry for entry in entries if entry.row not in named and entry.row not in placed]
+        direct, strangers = self._without_strangers(direct)
+        direct, replicates = self._once_each(direct)
+        self._claimed = {match.target.id for match in direct if match.target}
+        matches = direct + self._by_conditions([*rest, *strangers, *replicates], bool(direct))
+        return sorted(matches, key=lambda match: match.entry.row)
+
+    def _by_id(self, entries: Sequence[Entry]) -> dict[int, Experiment]:
+        known = self.record.all("experiment")
+        aliases = {a: known[id] for a, id in self.record.all(ALIAS).items() if id in known}
+        known = aliases | known
+        labels, given, found = Labels(known), {entry.id for entry in entries}, {}
+        for entry in entries:
+            if entry.id and (id := labels.match(entry.id)):
+                # '7' is what a spreadsheet made of '007', unless something says that it is not.
+                other = id in given or self.rounding.differing(
+                    entry.conditions, known[id].conditions
+                )
+                if id == entry.id or not other or _ISSUED.fullmatch(id):
+                    found[entry.row] = known[id]
+        return found
+
+    def _may_use_well(self, entry: Entry) -> bool:
+        """Another campaign's A1 is not this one's."""
+        return not _ISSUED.fullmatch(entry.id)
+
+    def _without_strangers(self, matches: list[Match]) -> tuple[list[Match], list[Entry]]:
+        """Sets apart rows whose id or well is known but whose conditions are another's."""
+        edited = [
+            (match, match.target, names)
+            for match in matches
+            if match.target
+            and (names := self.rounding.differing(match.entry.conditions, match.target.conditions))
+        ]
+        targets = {match.target.id for match in matches if match.target}
+        strange, far = [], []
+        for match, target, names in edited:
+            entry = match.entry
+            distant = sum(self._is_far(name, entry, target) for name in names)
+            if self.rounding.differing(entry.results, target.results):
+                if distant or not _ISSUED.fullmatch(target.id):
+                    strange.append(match)
+            elif distant and not self.rounding.repeats(entry, target):
+                swapped = any(e.id in targets for e in self._index.find(entry.conditions))
+                if swapped or (distant > 1 and 3 * distant >= len(entry.conditions)):
+                    far.append(match)
+        if len(far) > 1 and 2 * len(far) >= len(matches):
+            strange = [match for match, _, _ in edited]
+        if not strange:
+            return matches, []
+        first = strange[0]
+        assert first.target is not None
+        recorded = all(
+            any(self.rounding.repeats(m.entry, e) for e in self._index.find(m.entry.conditions))
+            for m in strange
+        )
+        answer = self.reading.ask(
+            "ids",
+            f"{self.sheet.place(first.entry.row)} has the {first.how} of {first.target.id}, but "
+            f"other conditions ({len(strange)} such rows). Is the sheet from another campaign, or "
+            "was one column sorted alone?",
+            {
+                "ignore": f"go by the conditions, not by the {first.how}",
+                "trust": "they are these experiments, run under the sheet's conditions",
+            },
+            default="ignore" if recorded else None,
+        )
+        if answer == "trust":
+            return matches, []
+        rows = {match.entry.row for match in strange}
+        kept = [match for match in matches if match.entry.row not in rows]
+        return kept, [replace(match.entry, id="", well="") for match in strange]
+
+    def _is_far(self, name: str, entry: Entry, target: Experiment) -> bool:
+        parameter = self.design.parameter(name)
+        if not parameter.controlled or isinstance(parameter, Choice):
+            return parameter.controlled
+        low, high = parameter.span if isinstance(parameter, Number) else (0.0, 1.0)
+        gap = abs(float(entry.conditions[name]) - float(target.conditions[name]))
+        return gap > _FAR * (high - low)
+
+    def _once_each(self, matches: list[Match]) -> tuple[list[Match], list[Entry]]:
+        """Where several rows name one experiment, the further ones are copies or replicates."""
+        groups: dict[str, list[Match]] = defaultdict(list)
+        for match in matches:
+            groups[match.target.id if match.target else ""].append(match)
+        kept, replicates = [], []
+        for id, group in groups.items():
+            target = self.record.experiment(id)
+            group.sort(
+                key=lambda m: (not m.entry.has_outcome, not self.rounding.repeats(m.entry, target))
+            )
+            first = group[0].entry
+            for match in group[1:]:
+                entry, line = match.entry, self.sheet.lines[first.row]
+                twice = f"{self.sheet.place(entry.row)} has the same {match.how} as row {line}"
+                if entry.has_outcome and self.rounding.differing(
+                    entry.conditions, first.conditions
+                ):
+                    raise InputError(
+                        f"{twice}, but other conditions. Correct or clear one of them."
+                    )
+                outcomes = {entry.status, first.status} & {"failed", "lost"}
+                clash = bool(outcomes) and entry.has_outcome and entry.status != first.status
+                if not clash and not self.rounding.differing(entry.results, first.results):
+                    first = replace(first, results={**entry.results, **first.results})
+                    kept.append(
+                        Match(
+                            entry, None, f"joined with row {line}, which has the same {match.how}"
+                        )
+                    )
+                    continue
+                self.reading.ask(
+                    "twice",
+                    f"{twice}, but another result. If that is a slip, correct the sheet.",
+                    {"replicates": "keep both, as replicates"},
+                    default="replicates" if entry.conditions else None,
+                )
+                conditions = {**target.conditions, **first.conditions}
+                replicates.append(
+                    replace(entry, id="", well="", conditions=conditions, role="replicate")
+                )
+            kept.append(replace(group[0], entry=first))
+        return kept, replicates
+
+    def _by_conditions(self, entries: Sequence[Entry], others_matched: bool) -> list[Match]:
+        matches, waiting = [], []
+        last = max((entry.row for entry in entries if entry.conditions), default=-1)
+        for entry in entries:
+            if why := self._unusable(entry, others_matched, below=0 <= last < entry.row):
+                matches.append(Match(entry, None, why))
+            else:
+                waiting.append((entry, self._index.find(entry.conditions)))
+        # Each experiment answers for one row, so two equal rows stay two replicates.
+        again = {}
+        for entry, alike in waiting:
+            same = (
+                e for e in alike if e.id not in self._claimed and self.rounding.repeats(entry, e)
+            )
+            if entry.has_outcome and (found := next(same, None)):
+                again[entry.row] = found
+                self._claimed.add(found.id)
+        new = [(entry, alike) for entry, alike in waiting if entry.row not in again]
+        new.sort(key=lambda pair: not pair[0].has_outcome)
+        matches += [self._to_awaited(entry, alike) for entry, alike in new]
+        old = [(entry, alike) for entry, alike in waiting if entry.row in again]
+        if old and self._are_new(old, again):
+            return matches + [self._to_awaited(entry, alike) for entry, alike in old]
+        return matches + [Match(entry, again[entry.row], "conditions") for entry, _ in old]
+
+    def _are_new(
+        self, old: list[tuple[Entry, list[Experiment]]], again: dict[int, Experiment]
+    ) -> bool:
+        """An equal result is the old one again, unless a replicate of it is awaited."""
+        awaited = [
+            entry
+            for entry, alike in old
+            if any(e.status in PENDING and e.id not in self._claimed for e in alike)
+        ]
+        entry = (awaited or [old[0][0]])[0]
+        answer = self.reading.ask(
+            "repeats",
+            f"{self.sheet.place(entry.row)} has the conditions and result of "
+            f"{again[entry.row].id}. Are such rows new measurements?",
+            {"old": "no, they were imported before", "new": "yes, replicates that came out equal"},
+            default=None if awaited and not self.seen else "old",
+        )
+        return answer == "new"
+
+    def _to_awaited(self, entry: Entry, alike: Sequence[Experiment]) -> Match:
+        free = [e for e in alike if e.id not in self._claimed]
+        awaited = [e for e in free if e.status in PENDING] or [
+            e
+            for e in free
+            if e.results and entry.results and not e.results.keys() & entry.results.keys()
+        ]
+        if exact := [
+            e for e in awaited if not Rounding().differing(entry.conditions, e.conditions)
+        ]:
+            awaited = exact
+        columns = self.design.controlled_columns
+        different = len({tuple(map(e.conditions.get, columns)) for e in awaited}) > 1
+        if entry.has_outcome and (different or (len(awaited) > 1 and awaited[0].results)):
+            cause = (
+                f"its conditions fit both {awaited[0].id} and {awaited[-1].id}. Add its id or well."
+            )
+            raise self.sheet.fault(entry.row, None, cause)
+        if awaited and not different:
+            awaited.sort(key=lambda experiment: experiment.well != entry.well)
+            self._claimed.add(awaited[0].id)
+            return Match(entry, awaited[0], "conditions")
+        if entry.has_outcome or (entry.status in ("planned", "running", "rejected") and not alike):
+            return Match(entry)
+        return Match(entry, None, "no result")
+
+    def _unusable(self, entry: Entry, others_matched: bool, below: bool) -> str:
+        """Why a row that names no experiment is skipped; an error where a result would be lost."""
+        missing = [
+            name
+            for p in self.design.parameters
+            if p.controlled and (isinstance(p, Mixture) or p.size > 1)
+            for name in p.columns
+            if name not in entry.conditions and self.reading.answers.get(f"column:{name}") != ABSENT
+        ]
+        if entry.conditions and (not missing or (entry.status and entry.id and self._all_columns)):
+            return ""
+        if not entry.has_outcome:
+            return "no result"
+        sheet = self.sheet
+        if entry.well and not entry.conditions and self._may_use_well(entry):
+            cause = f"no experiment is in well {entry.well}"
+            if not others_matched:
+                raise sheet.fault(
+                    entry.row, None, f"{cause}. Wells are given when a worklist is exported."
+                )
+            question = f"{sheet.place(entry.row)}: {cause}. If that is a slip, correct the sheet."
+            choices = {"skip": "leave out wells that hold no experiment"}
+            self.reading.ask(
+                "empty-wells", question, choices, default="skip" if sheet.grid else None
+            )
+            return cause
+        if entry.id:
+            raise sheet.fault(
+                entry.row,
+                None,
+                f"this campaign has no experiment '{entry.id}'. Is the sheet from another one? "
+                f"To add the row as new, give its {(missing or ['conditions'])[0]}.",
+            )
+        if not entry.conditions and (below or (others_matched and entry.row == len(sheet) - 1)):
+            return "a number below the table, with no id or conditions"
+        column = self.reading.used.get(missing[0]) if missing else None
+        cause = f"a result needs an id, a well or all its conditions, with {', '.join(missing)}."
+        raise sheet.fault(entry.row, column, cause)
+
+    @property
+    def _all_columns(self) -> bool:
+        """As in an export, where an empty condition is one that was never recorded."""
+        return all(name in self.reading.used for name in self.design.controlled_columns)

@@ -1,0 +1,286 @@
+"""What a sheet would change, and changing it: all of it or none."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any, Literal
+
+import pandas as pd
+
+from slgui.app import designs
+from slgui.app.campaign import Campaign
+from slgui.app.importing import columns
+from slgui.app.importing.matching import ALIAS, FILE, Match, Matching
+from slgui.app.importing.merging import listed, merge
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.experiment import LEARNT, Experiment, status_of
+from slgui.core.parameters import Choice, Number
+from slgui.storage.record import Record
+from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.questions import Answers, Question, Unsettled
+from slgui.storage.sheets.reading import Reading
+from slgui.storage.sheets.source import Source, open_sheet
+
+Kind = Literal["matched", "added", "corrected", "skipped"]
+KINDS: tuple[Kind, ...] = ("matched", "added", "corrected", "skipped")
+_LOGGED = 10
+
+
+@dataclass(frozen=True)
+class Line:
+    """What becomes of one row."""
+
+    row: int
+    """As the sheet numbers it."""
+    kind: Kind
+    id: str
+    text: str
+    experiment: Experiment | None = None
+    """As it will be stored; a new one has no id yet, unless the sheet gives one."""
+    routine: bool = False
+    """It went as expected, so a short report need not list it."""
+
+
+@dataclass(frozen=True, eq=False)
+class Preview:
+    name: str
+    record: Record
+    """The state that it was worked out for."""
+    lines: tuple[Line, ...] = ()
+    questions: tuple[Question, ...] = ()
+    """All that came up, answered or not."""
+    answers: Answers = field(default_factory=dict)
+    remarks: tuple[str, ...] = ()
+    """What was skipped around the table, or read otherwise than it is written."""
+    design: Design | None = None
+    """The design with the sheet's new levels, if it has any."""
+    memory: Mapping[tuple[str, str], Any] = field(default_factory=dict)
+    """What later imports should know, by kind and key."""
+
+    @property
+    def open_questions(self) -> list[Question]:
+        return [question for question in self.questions if question.key not in self.answers]
+
+    def count(self, kind: Kind) -> int:
+        return sum(line.kind == kind for line in self.lines)
+
+    @property
+    def changes(self) -> list[Experiment]:
+        return [line.experiment for line in self.lines if line.experiment]
+
+    @property
+    def summary(self) -> str:
+        counts = ", ".join(f"{n} {kind}" for kind in KINDS if (n := self.count(kind)))
+        return counts or "no rows"
+
+    def table(self) -> pd.DataFrame:
+        rows = [(line.row, line.kind, line.id, line.text) for line in self.lines]
+        return pd.DataFrame(rows, columns=["row", "action", "id", "details"])
+
+    def __repr__(self) -> str:
+        return f"<{self.name}: {self.summary}>"
+
+
+def add_results(
+    campaign: Campaign, source: Source, answers: Answers | None = None, *, correct: bool = False
+) -> Preview:
+    """Record a sheet, or raise `Unsettled` with its questions. `correct` accepts corrections."""
+    answers = {**({"corrections": "accept"} if correct else {}), **(answers or {})}
+    record = campaign.record()
+    sheet = open_sheet(source, columns.expected_headers(record), answers, grids=True)
+    while True:
+        try:
+            return apply(campaign, preview(campaign.record(), sheet, answers))
+        except _Overtaken:
+            continue
+
+
+def preview(record: Record, source: Source, answers: Answers | None = None) -> Preview:
+    """Changes nothing. A bad cell raises; what is only unclear becomes a question."""
+    try:
+        sheet = open_sheet(source, columns.expected_headers(record), answers, grids=True)
+    except Unsettled as unsettled:
+        return Preview("", record, questions=unsettled.questions)
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows below its header.")
+    return _preview(record, Reading(sheet, columns.remembered(record, sheet) | dict(answers or {})))
+
+
+def preview_typed(
+    record: Record, cells: Iterable[tuple[str, str, str]], answers: Answers | None = None
+) -> Preview:
+    """For (id, column, text) typed over the record. An empty text clears a result or a note."""
+    rows: dict[str, dict[str, str]] = defaultdict(dict)
+    for id, column, text in cells:
+        rows[id][column] = text.strip()
+    names = [objective.name for objective in record.design.measured_objectives]
+    frame = pd.DataFrame([dict.fromkeys(names, "") | {"id": id} | row for id, row in rows.items()])
+    sheet = replace(open_sheet(frame), name="Your entry", row_names=tuple(rows))
+    single = {"corrections": "accept"} if len(rows) == 1 else {}
+    given = columns.remembered(record, sheet) | single | {"ids": "trust"} | dict(answers or {})
+    found = _preview(record, Reading(sheet, given), typed=True)
+    lines = []
+    for line in found.lines:
+        old, row = record.experiment(line.id), rows[line.id]
+        new = line.experiment or old
+        if cleared := [name for name in new.results if row.get(name) == ""]:
+            results = {name: r for name, r in new.results.items() if name not in cleared}
+            judged = new.status in LEARNT or (new.status == "excluded" and not results)
+            status = status_of(results) if judged else new.status
+            new = replace(new, results=results, status=status, step=new.step if results else None)
+            line = replace(line, kind="corrected", text=f"cleared {', '.join(cleared)}")
+        if "note" in row and "note" not in record.design.columns:
+            new = replace(new, note=row["note"])
+            line = replace(line, kind="matched", text="a note") if line.kind == "skipped" else line
+        lines.append(replace(line, experiment=None if new == old else new))
+    return replace(found, lines=tuple(lines))
+
+
+def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
+    sheet, design = reading.sheet, record.design
+    named, fields = columns.find_columns(reading, design)
+    entries, matches, rounding = [], [], Rounding()
+    if not reading.open_questions:
+        entries, shown = columns.entries_of(reading, design, named, fields)
+        rounding = rounding if typed else shown
+        matches = Matching(reading, record, rounding).match(entries)
+    lines = _lines(reading, record, matches, rounding)
+    changed = [line.experiment for line in lines if line.experiment]
+    reading.remarks += _outside(design, changed, {n for e in entries for n in e.conditions})
+    answers = {key: a for key, a in reading.answers.items() if key in reading.questions}
+    memory: dict[tuple[str, str], Any] = {**columns.to_remember(answers)}
+    if sheet.digest:
+        if earlier := record.get(FILE, sheet.digest):
+            reading.remarks.append(f"This very file was imported before, as {earlier}.")
+        memory[FILE, sheet.digest] = earlier or sheet.name
+    memory |= {
+        (ALIAS, match.entry.id): match.target.id
+        for match in matches
+        if match.target and match.entry.id and match.how != "id"
+    }
+    return Preview(
+        sheet.name,
+        record,
+        tuple(lines),
+        tuple(reading.questions.values()),
+        answers,
+        (*(f"Skipped: {part}" for part in sheet.skipped), *dict.fromkeys(reading.remarks)),
+        _with_new_levels(reading, design, changed),
+        memory,
+    )
+
+
+def _lines(
+    reading: Reading, record: Record, matches: Sequence[Match], rounding: Rounding
+) -> list[Line]:
+    lines, first = [], None
+    taken = set(record.keys_ever("experiment"))
+    for match in matches:
+        entry, old = match.entry, match.target
+        row = int(reading.sheet.lines[entry.row])
+        if old is None and match.how:
+            lines.append(Line(row, "skipped", entry.id, match.how))
+        elif old is None:
+            id = "" if entry.id in taken else entry.id
+            taken.add(id)
+            new = entry.as_experiment(id)
+            outcome = listed(new.results) + [new.status] * (new.status not in LEARNT)
+            text = f"{', '.join(outcome)} at {', '.join(listed(new.conditions))}"
+            lines.append(Line(row, "added", id, text, new, routine=True))
+        else:
+            new, news, corrections = merge(old, entry, rounding)
+            how = {"id": "", "well": f" (well {entry.well})"}.get(match.how, " (by its conditions)")
+            if corrections:
+                first = first or (entry, f"{old.id} would change: {', '.join(corrections)}")
+                lines.append(
+                    Line(row, "corrected", old.id, ", ".join(corrections + news) + how, new)
+                )
+            elif news:
+                planned = not rounding.differing(entry.conditions, old.conditions)
+                lines.append(Line(row, "matched", old.id, ", ".join(news) + how, new, planned))
+            else:
+                why = "already recorded" if entry.has_outcome else f"no result; stays {old.status}"
+                lines.append(Line(row, "skipped", old.id, why + how, routine=True))
+    if first and _keeps_old(reading, *first, Counter(line.kind for line in lines)["corrected"]):
+        return [
+            Line(line.row, "skipped", line.id, f"not corrected: {line.text}")
+            if line.kind == "corrected"
+            else line
+            for line in lines
+        ]
+    return lines
+
+
+def _keeps_old(reading: Reading, entry: Entry, change: str, count: int) -> bool:
+    more = f", and {count - 1} more" if count > 1 else ""
+    question = f"{reading.sheet.place(entry.row)}: {change}{more}. Is this a correction?"
+    choices = {"accept": "yes, correct the record", "skip": "no, keep what is recorded"}
+    return reading.ask("corrections", question, choices) == "skip"
+
+
+def _outside(design: Design, changed: Sequence[Experiment], given: set[str]) -> list[str]:
+    remarks = []
+    for p in design.parameters:
+        if isinstance(p, Number) and p.name in given:
+            (low, high), values = p.span, (e.conditions.get(p.name) for e in changed)
+            if out := [v for v in values if isinstance(v, float) and (v < low or v > high)]:
+                remarks.append(
+                    f"{p.name} {out[0]:g} lies outside {low:g} to {high:g}; it is kept as it is."
+                )
+    return remarks
+
+
+def _with_new_levels(
+    reading: Reading, design: Design, changed: Sequence[Experiment]
+) -> Design | None:
+    def widened(choice: Choice) -> Choice:
+        levels = (e.conditions.get(choice.name) for e in changed)
+        new = [level for level in levels if f"level:{choice.name}:{level}" in reading.questions]
+        return (
+            choice.replace(values=tuple(dict.fromkeys([*choice.values, *new]))) if new else choice
+        )
+
+    parameters = tuple(widened(p) if isinstance(p, Choice) else p for p in design.parameters)
+    return None if parameters == design.parameters else design.replace(parameters=parameters)
+
+
+class _Overtaken(InputError):
+    pass
+
+
+def apply(campaign: Campaign, found: Preview) -> Preview:
+    """One logged, undoable change. Refused if the experiments have changed since the preview."""
+    if found.open_questions:
+        raise Unsettled(found.open_questions)
+    if not found.changes:
+        return found
+    before = found.record
+    design = found.design and designs.checked(
+        found.design, before.table("candidates"), before.design
+    )
+    with campaign.change(_log_text(found)) as change:
+        now = change.record
+        if (now.design, now.experiments) != (before.design, before.experiments):
+            raise _Overtaken("The campaign has just changed elsewhere. Import the sheet again.")
+        if design:
+            change.put_design(design)
+        stored = iter(change.put_experiments(found.changes))
+        for (kind, key), value in found.memory.items():
+            if now.get(kind, key) != value:
+                change.put(kind, key, value)
+    lines = [
+        replace(x, id=(e := next(stored)).id, experiment=e) if x.experiment else x
+        for x in found.lines
+    ]
+    return replace(found, lines=tuple(lines))
+
+
+def _log_text(found: Preview) -> str:
+    """It names what was replaced, so that a plan or an earlier value can be read in the log."""
+    changed = [line for line in found.lines if line.experiment]
+    if not found.memory and len(changed) == 1 and changed[0].id:
+        return f"Recorded for {changed[0].id}: {changed[0].text}"
+    edits = [f"{x.id}: {x.text}" for x in changed if not x.routine]
+    details = "; ".join(edits[:_LOGGED] + ["..."] * (len(edits) > _LOGGED))
+    return f"{found.name}: {found.summary}" + (f" ({details})" if details else "")

@@ -1,0 +1,281 @@
+"""The Results page: type, paste or drop results, and say what became of each experiment."""
+
+from collections import deque
+from collections.abc import Callable, Mapping
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtWidgets import QInputDialog, QMenu, QStackedWidget
+
+from slgui.app import editing, importing
+from slgui.app.campaign import Campaign, Record
+from slgui.app.importing import Preview
+from slgui.app.results_view import FILTERS, MEANINGS, ResultsView, results_view
+from slgui.app.tables import Pasted, Source, write_table
+from slgui.core.errors import Cancelled, SlguiError
+from slgui.gui import files
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.sheets.import_dialog import ImportDialog, Look
+from slgui.gui.tables import Table
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import Combo, boxed, button, column, label, row, set_role
+
+_TONES = {"failed": "error", "lost": "muted", "excluded": "muted", "rejected": "muted"}
+_MARKS: dict[editing.Mark, str] = {
+    "running": "Running",
+    "failed": "Failed: avoid conditions like these…",
+    "lost": "Lost: it may be planned again…",
+    "excluded": "Excluded: do not trust this result…",
+    "restored": "Restore",
+}
+_HINT = (
+    "Type results into the table (<5 and 412 mV work too), paste cells from Excel, or drop a sheet."
+)
+Cells = list[tuple[str, str, str]]
+
+
+def _outliers(campaign: Campaign) -> dict[str, str]:
+    from slgui.app.insight import suspected_outliers
+
+    return suspected_outliers(campaign)
+
+
+class ResultsPage(Page):
+    title = "Results"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self.dialog: ImportDialog | None = None
+        self._dropped: deque[Path] = deque()
+        self._view: ResultsView | None = None
+        self._suspects: dict[str, str] = {}
+        # Fitting a model must not hold up the saving of what is typed.
+        self.checks = TaskBar()
+        self.checks.setParent(self)
+        self.checks.hide()
+
+        self.import_button = button("Import a sheet…", self.choose_sheet, "primary")
+        self.next_button = button("Plan the next batch", lambda: shared.go_to("batch"))
+        self.export_button = button(
+            "Export…", self.export, tip="Every experiment, as .xlsx or CSV."
+        )
+        paste = button("Paste a sheet", self.paste, tip="Cells with their header, or a plate grid.")
+        for part in (self.export_button, paste, self.import_button, self.next_button):
+            self.header.addWidget(part)
+
+        self.table = Table()
+        self.table.selected.connect(shared.select)
+        self.table.edited.connect(self._typed)
+        self.table.pasted.connect(self.paste)
+        self.mark_button = button("Mark as")
+        self.mark_button.setProperty("menu", True)
+        self.mark_button.setMenu(menu := QMenu(self.mark_button))
+        for status, title in _MARKS.items():
+            menu.addAction(self._action(title, partial(self._ask_mark, status)))
+        self._action("Plan a replicate", self.replicate)
+        self.replicate_button = button("Plan a replicate", self.replicate)
+        self.filter = Combo(FILTERS)
+        self.filter.currentIndexChanged.connect(lambda: self.refresh())
+        self.counts = label(role="muted")
+        self.suspects_button = button("", self._show_suspects, "link")
+        self.suspects_button.hide()
+        tools = row(
+            self.filter,
+            self.counts,
+            self.suspects_button,
+            None,
+            self.replicate_button,
+            self.mark_button,
+        )
+        self.empty = EmptyState(
+            "No experiments yet",
+            "Plan a first batch, or drop a sheet of results that you already have onto this page.",
+            ("Plan the first batch", lambda: shared.go_to("batch")),
+        )
+        self.stack = QStackedWidget()
+        self.stack.addWidget(boxed(column(tools, self.table, label(_HINT, "muted"))))
+        self.stack.addWidget(self.empty)
+        self.body.addWidget(self.stack, 1)
+        self.show_selection(())
+
+    def _action(self, title: str, run: Callable[[], object]) -> QAction:
+        action = QAction(title, self)
+        action.triggered.connect(lambda: run())
+        self.table.addAction(action)
+        return action
+
+    def refresh(self) -> None:
+        record, shown, campaign = self.shared.record, self.filter.value(), self.campaign
+        self.tasks.run(lambda _: results_view(record, shown), self._show, "Listing…", latest=True)
+        self.checks.run(
+            lambda _: _outliers(campaign), self._flag, failed=self._unchecked, latest=True
+        )
+
+    def _unchecked(self, error: BaseException) -> None:
+        # Without a model, as when its plugin is missing, results can still be entered.
+        if not isinstance(error, SlguiError):
+            self.banner.fail(error)
+        elif not isinstance(error, Cancelled):
+            self._flag({})
+
+    def _flag(self, suspects: dict[str, str]) -> None:
+        if suspects != self._suspects:
+            self._suspects = suspects
+            if self._view:
+                self._show(self._view)
+
+    def _show(self, view: ResultsView) -> None:
+        self._view, record = view, self.shared.record
+        tones: dict[Any, str] = {}
+        tips: dict[Any, str] = {}
+        measured = [objective.name for objective in record.design.measured_objectives]
+        for id, status in zip(
+            view.table["id"].tolist(), view.table["status"].tolist(), strict=True
+        ):
+            tips[id, "status"] = MEANINGS[status]
+            if status in _TONES:
+                tones[id if _TONES[status] == "muted" else (id, "status")] = _TONES[status]
+            elif status in ("planned", "running"):
+                tones |= {(id, name): "info" for name in measured}
+        for id, why in self._suspects.items():
+            tones[id], tips[id] = "warning", why
+        self.table.set_frame(
+            view.table, headers=view.headers, editable=view.editable, tones=tones, tips=tips
+        )
+        self.counts.setText(view.counts)
+        suspects = len(self._suspects)
+        self.suspects_button.setText(f"{suspects} suspected outlier{'s' * (suspects > 1)}")
+        self.suspects_button.setVisible(bool(suspects))
+        some = bool(record.experiments)
+        self.stack.setCurrentIndex(0 if some else 1)
+        self.export_button.setEnabled(some)
+        self.next_button.setVisible(some and not view.awaited)
+        set_role(self.next_button, "primary")
+        set_role(self.import_button, "primary" if view.awaited else "")
+        self.show_selection(self.shared.selection)
+
+    def _show_suspects(self) -> None:
+        self.filter.set_value("all")
+        self.shared.select(self._suspects)
+        reasons = " ".join(f"{id}: {why}" for id, why in list(self._suspects.items())[:3])
+        advice = "They still count. Check them, plan a replicate, or mark them as excluded."
+        self.banner.say(f"{reasons} {advice}", "warning")
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        self.table.select(ids)
+        for part in (self.mark_button, self.replicate_button, *self.table.actions()):
+            part.setEnabled(bool(self.table.selected_ids()))
+
+    def choose_sheet(self) -> None:
+        if path := files.ask_open(self, "Import results"):
+            self.import_sheet(path, path.name)
+
+    def open_files(self, paths: list[Path]) -> bool:
+        if not all(path.suffix.lower() in files.SHEET_SUFFIXES for path in paths):
+            return False
+        self._dropped.extend(paths)
+        if self.dialog is None:
+            self._next_file()
+        return True
+
+    def _next_file(self) -> None:
+        self.dialog = None
+        if self._dropped:
+            path = self._dropped.popleft()
+            self.import_sheet(path, path.name)
+
+    def paste(self, text: str | None = None) -> None:
+        text = QGuiApplication.clipboard().text() if text is None else text
+        if text.strip():
+            self.import_sheet(Pasted(text), "Pasted cells")
+        else:
+            self.banner.say("Copy some cells first, with their header row.")
+
+    def keyPressEvent(self, event: QKeyEvent) -> None:
+        if event.matches(QKeySequence.StandardKey.Paste):
+            self.paste()
+        else:
+            super().keyPressEvent(event)
+
+    def import_sheet(self, source: Source, name: str) -> None:
+        campaign = self.campaign
+        self._preview(name, lambda answers: importing.preview(campaign.record(), source, answers))
+
+    def _preview(self, name: str, look: Look) -> None:
+        self.dialog = ImportDialog(self, self.campaign, name, look)
+        self.dialog.imported.connect(self._imported)
+        self.dialog.finished.connect(self._next_file)
+        self.dialog.open()
+
+    def _imported(self, found: Preview) -> None:
+        self.shared.reload()
+        self.shared.select(experiment.id for experiment in found.changes[:1])
+        self._offer_undo(f"{found.name}: {found.summary}.")
+
+    def _typed(self, cells: Cells) -> None:
+        campaign = self.campaign
+
+        def look(answers: Mapping[str, str]) -> Preview:
+            return importing.preview_typed(campaign.record(), cells, answers)
+
+        def save(_: Task) -> Preview:
+            found = look({})
+            return found if found.open_questions else importing.apply(campaign, found)
+
+        def done(found: Preview) -> None:
+            if found.open_questions:
+                self._preview("Your entry", look)
+            elif corrected := [line for line in found.lines if line.kind == "corrected"]:
+                more = f", and {len(corrected) - 1} more" * (len(corrected) > 1)
+                self._offer_undo(f"{corrected[0].id}: {corrected[0].text}{more}.")
+            elif self.banner.tone == "success":
+                self.banner.clear()  # its Undo is for an earlier change
+
+        self.act(save, done)
+
+    def _offer_undo(self, text: str) -> None:
+        record: Record = self.shared.record
+        undo = partial(self.act, lambda _: self.campaign.undo(record.seq), self._undone)
+        self.banner.say(text, "success", ("Undo", undo))
+
+    def _undone(self, entry: Any) -> None:
+        self.banner.say(f"Undone: {entry.what}")
+
+    def _ask_mark(self, status: editing.Mark) -> None:
+        ids = self.table.selected_ids()
+        if status in ("running", "restored"):
+            self.mark(ids, status)
+            return
+        asking = QInputDialog(self)
+        asking.setWindowTitle(f"Mark as {status}")
+        asking.setLabelText(f"{MEANINGS[status]}\nWhat happened? The reason is kept as a note.")
+        asking.textValueSelected.connect(lambda reason: self.mark(ids, status, reason.strip()))
+        asking.finished.connect(asking.deleteLater)
+        asking.open()
+
+    def mark(self, ids: list[str], status: editing.Mark, reason: str = "") -> None:
+        self.act(
+            lambda _: editing.mark(self.campaign, ids, status, reason),
+            lambda _: self._offer_undo(self.shared.record.log[-1].what),
+        )
+
+    def replicate(self) -> None:
+        ids = self.table.selected_ids()
+        self.act(
+            lambda _: editing.replicate(self.campaign, ids),
+            lambda _: self._offer_undo(self.shared.record.log[-1].what),
+        )
+
+    def export(self) -> None:
+        campaign = self.campaign
+        if path := files.ask_save(self, "Export the experiments", f"{campaign.path.stem}.xlsx"):
+            self.tasks.run(
+                lambda _: write_table(campaign.experiments(), path, for_excel=True),
+                lambda _: self.banner.say(
+                    f"Exported to {path}.", action=("Open", lambda: files.reveal(path))
+                ),
+                "Exporting…",
+            )

@@ -1,0 +1,1 @@
+"""Showing what a sheet would do, and asking what it leaves open."""

@@ -1,0 +1,192 @@
+"""The rows of a results sheet, each as what it says about one experiment."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+
+from slgui.core.errors import InputError
+from slgui.core.experiment import Conditions, Experiment, Result, Status, status_of
+from slgui.core.text import fold
+from slgui.core.value import Floats
+from slgui.core.wells import is_well, normalise_well
+from slgui.storage.sheets.reading import Reading
+from slgui.storage.sheets.results import Results
+from slgui.storage.sheets.roles import FIELDS, field_of
+from slgui.storage.sheets.sheet import Column, cell_text
+
+MAX_ENTRIES = 100_000
+_STATUSES = {status: status for status in get_args(Status)} | {
+    word: status
+    for status, words in {
+        "measured": "done ok complete completed finished",
+        "planned": "pending todo open",
+        "running": "inprogress started",
+        "failed": "fail failure",
+        "excluded": "exclude",
+        "rejected": "reject cancelled canceled",
+    }.items()
+    for word in words.split()
+}
+_STATUS_MEANINGS = {
+    "measured": "the result counts",
+    "failed": "the experiment failed",
+    "lost": "the sample was lost",
+    "excluded": "the result is not to be trusted",
+}
+
+
+@dataclass(frozen=True)
+class Entry:
+    row: int
+    conditions: Conditions
+    results: Mapping[str, Result]
+    id: str = ""
+    well: str = ""
+    plate: str = ""
+    batch: str = ""
+    status: str = ""
+    role: str = ""
+    note: str = ""
+    simulated: str = ""
+
+    @property
+    def has_outcome(self) -> bool:
+        return bool(self.results) or self.status in ("failed", "lost")
+
+    def as_experiment(self, id: str) -> Experiment:
+        marked: Any = self.status
+        stands = marked in ("failed", "lost", "excluded") or (
+            marked in ("running", "rejected") and not self.results
+        )
+        role: Any = fold(self.role)
+        return Experiment(
+            id,
+            self.conditions,
+            marked if stands else status_of(self.results),
+            self.results,
+            role=role if role in ("replicate", "control") else "sample",
+            note=self.note,
+            plate=self.plate if is_well(self.well) else "",
+            well=self.well if is_well(self.well) else "",
+            simulated=fold(self.simulated) in ("simulated", "true", "yes", "1"),
+        )
+
+
+@dataclass(frozen=True)
+class Rounding:
+    """Tells a number that was only rounded on its way through a spreadsheet from a changed one."""
+
+    slack: Mapping[str, float] = field(default_factory=dict)
+    """By column, half of the last digit that the sheet shows."""
+    exact: frozenset[str] = frozenset()
+    """Columns whose recorded values are what a robot dispensed, however few digits are shown."""
+
+    def tolerance(self, name: str, shown: Any) -> Any:
+        if name not in self.slack:
+            return 1e-12 * abs(shown)
+        # 90 for a planned 90.4 is what was run, but 0.333 for a third is only shown shorter.
+        most = np.inf if name in self.exact else 0.005 * abs(shown)
+        return np.maximum(np.minimum(self.slack[name], most), 1e-7 * abs(shown) + 1e-15)
+
+    def same(self, name: str, shown: object, recorded: object) -> bool:
+        if shown == recorded:
+            return True
+        if isinstance(shown, Result) and isinstance(recorded, Result):
+            return shown.bound == recorded.bound and self.same(name, shown.value, recorded.value)
+        if isinstance(shown, float) and isinstance(recorded, float | int):
+            return bool(abs(shown - recorded) <= self.tolerance(name, shown))
+        return False
+
+    def differing(self, shown: Mapping[str, Any], recorded: Mapping[str, Any]) -> list[str]:
+        """The names that both have, with different values."""
+        return [n for n in shown if n in recorded and not self.same(n, shown[n], recorded[n])]
+
+    def repeats(self, entry: Entry, experiment: Experiment) -> bool:
+        """Whether the experiment already has this entry's outcome."""
+        if not entry.results:
+            return entry.status == experiment.status
+        shared = entry.results.keys() & experiment.results.keys()
+        return bool(shared) and not self.differing(entry.results, experiment.results)
+
+
+def last_digit(values: Floats) -> float:
+    """Half a unit of the last decimal that any of the values shows."""
+    shown = np.unique(values[~np.isnan(values)])[:2000].tolist()
+    powers = [int(Decimal(f"{value:.12g}").as_tuple().exponent) for value in shown]
+    return 0.500001 * 10.0 ** min([0, *powers])
+
+
+def find_fields(reading: Reading, columns: Iterable[Column]) -> dict[str, Column]:
+    """Among `columns`, those that hold ids, wells, notes and the like."""
+    found: dict[str, Column] = {}
+    for column in sorted(columns, key=lambda column: fold(column.header) not in FIELDS):
+        if not (name := field_of(column)):
+            continue
+        first = found.setdefault(name, column)
+        twin = name in ("id", "well") and fold(first.header) == fold(column.header)
+        if twin and (first.texts != column.texts).any():
+            raise InputError(
+                f"{reading.sheet.name} has several columns called '{column.header}'. "
+                "Put the tables one below the other."
+            )
+    return found
+
+
+def read_statuses(reading: Reading, column: Column) -> np.ndarray:
+    statuses = []
+    for code, text in enumerate(map(cell_text, column.distinct)):
+        if not text or fold(text) in _STATUSES:
+            statuses.append(_STATUSES.get(fold(text), ""))
+        else:
+            question = (
+                f"{reading.sheet.place(column.first_row(code), column)}: what does '{text}' mean?"
+            )
+            statuses.append(
+                reading.ask(f"status:{text.casefold()}", question, _STATUS_MEANINGS) or ""
+            )
+    return np.array(statuses, dtype=object)[column.codes]
+
+
+def read_entries(
+    reading: Reading,
+    conditions: pd.DataFrame,
+    results: Mapping[str, Results],
+    fields: Mapping[str, Column],
+) -> list[Entry]:
+    """An entry for each row in the index of `conditions`."""
+    if len(conditions) > MAX_ENTRIES:
+        raise InputError(f"{reading.sheet.name} has more than {MAX_ENTRIES:,} experiments.")
+    texts = {name: column.texts for name, column in fields.items()}
+    statuses = np.full(len(reading.sheet), "", dtype=object)
+    if "status" in fields:
+        statuses = read_statuses(reading, fields["status"])
+    for read in results.values():
+        statuses = np.where(read.statuses != "", read.statuses, statuses)
+    texts["status"] = statuses
+    if "well" in texts:
+        texts["well"] = np.array(
+            [normalise_well(w) if is_well(w) else w for w in texts["well"]], object
+        )
+    outcomes = {name: (r.values.tolist(), r.bounds.tolist()) for name, r in results.items()}
+    given = {str(name): values.tolist() for name, values in conditions.items()}
+    return [
+        Entry(
+            row,
+            {
+                name: x
+                for name, values in given.items()
+                if (x := values[place]) is not None and x == x
+            },
+            {
+                name: Result(values[row], bounds[row])
+                for name, (values, bounds) in outcomes.items()
+                if values[row] == values[row]
+            },
+            **{name: values[row] for name, values in texts.items()},
+        )
+        for place, row in enumerate(conditions.index.tolist())
+    ]
