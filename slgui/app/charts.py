@@ -20,6 +20,8 @@ class Series:
     style: Literal["line", "dashed", "points"] = "line"
     band: tuple[Floats, Floats] | None = None
     """Lower and upper edge."""
+    ids: Sequence[str] | None = None
+    """The experiments that its points stand for."""
 
 
 @dataclass(frozen=True, eq=False)

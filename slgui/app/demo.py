@@ -1,0 +1,64 @@
+"""A campaign that runs by itself, on a simulated plate or on a published one."""
+
+from pathlib import Path
+
+from slgui.app import figures
+from slgui.app.alm_charts import alm_charts
+from slgui.app.best_so_far import best_so_far
+from slgui.app.campaign import Campaign, FilePath
+from slgui.app.composition_map import composition_map, mixtures
+from slgui.app.datasets import data_set
+from slgui.app.inference import infer
+from slgui.app.replay import create_replay_from
+from slgui.app.standing import Standing
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.storage.sheets.writing import write_bytes
+
+_SIMULATED = {
+    "name": "Demo: a simulated catalyst plate",
+    "parameter": [
+        {
+            "name": "metals",
+            "kind": "mixture",
+            "components": ["Ni", "Fe", "Co", "Mn", "Ce", "La"],
+            "step": 0.1,
+            "max_components": 4,
+        }
+    ],
+    "objective": [{"name": "overpotential", "unit": "V", "goal": "minimize"}],
+    "instrument": "simulated-plate",
+    "budget": 100,
+}
+
+
+def create_demo(path: FilePath, dataset: str | None = None, seed: int = 0) -> Campaign:
+    """With no results yet. `dataset` names one of the catalogue, to replay."""
+    if dataset is None:
+        return Campaign.create(path, Design.parse(_SIMULATED | {"seed": seed}))
+    entry = data_set(dataset)
+    if not entry.objectives:
+        raise InputError(f"'{dataset}' holds several tasks; it is for transfer back-tests.")
+    inference = infer(entry.fetch(), entry.objectives, entry.inputs, every_column=True)
+    design = inference.design.replace(name=f"Demo: {entry.title}", seed=seed)
+    return create_replay_from(path, inference, design)
+
+
+def save_plots(standing: Standing, folder: Path) -> list[Path]:
+    """A campaign's progress and composition maps, as PNG files."""
+    record, name = standing.survey.record, standing.survey.objective.name
+    alms = {"this campaign": standing.with_model_alm().tally.alms}
+    charts = [
+        best_so_far(record, name).chart(standing),
+        *alm_charts(alms, "alm", not standing.exact),
+        alm_charts(alms, "af", not standing.exact)[0],
+    ]
+    title = record.design.name
+    drawn = {"progress": figures.figure_of(charts, title=f"{title}. {standing.headline}")}
+    for mixture in mixtures(record.design)[:1]:
+        if plate := composition_map(record, name, mixture):
+            drawn |= {f"map-{k}": plate.figure(k, f"{title}: {k} values") for k in plate.layers}
+    paths = [folder / f"{stem}.png" for stem in drawn]
+    for path, figure in zip(paths, drawn.values(), strict=True):
+        write_bytes(path, figures.render(figure, "png"))
+    return paths

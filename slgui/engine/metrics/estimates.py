@@ -1,0 +1,74 @@
+"""The ALMs of one campaign: exact if the truth is known, else over what the model finds plausible.
+
+A world is a value for each of the m candidates. The truth is one; a posterior gives many.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from slgui.api import Posterior
+from slgui.core.value import Floats, Ints
+from slgui.engine.metrics import alms, curves
+from slgui.engine.metrics.curves import AlmName, Course
+
+WORLDS = 200
+RECENT = 10
+"""One pick says little, so decision efficiency is the mean of the last so many."""
+
+
+@dataclass(frozen=True, eq=False)
+class Tally:
+    """What n different experiments have found among m candidates."""
+
+    alms: dict[AlmName, Course]
+    found: Floats
+    """(3, n) how many of the top: the 5th, 50th and 95th percentile over the worlds."""
+    top: int
+    """How many candidates are top."""
+    chance: Floats
+    """(m,) the probability that a candidate is top."""
+
+
+def plausible_worlds(
+    posterior: Posterior, sign: float, picks: Ints, seen: Floats, rng: np.random.Generator
+) -> Floats:
+    """(WORLDS, m) what measuring every candidate might give, with `seen` at `picks`."""
+    worlds = posterior.sample(rng, WORLDS)
+    worlds += posterior.noise * rng.standard_normal(worlds.shape)
+    worlds *= sign
+    worlds[:, picks] = seen
+    return worlds
+
+
+def tally(merits: Floats, picks: Ints, share: float, threshold: float | None = None) -> Tally:
+    """`merits` is (worlds, m), NaN for a failure. With a `threshold`, the successes are top."""
+    merits = np.nan_to_num(merits, nan=np.nanmin(merits) - 1)
+    if threshold is None:
+        tops = np.array([alms.top_set(world, share) for world in merits])
+    else:
+        tops = merits >= threshold
+    sizes, size = tops.sum(axis=1).clip(1), merits.shape[1]
+    top, found = int(np.median(sizes)), np.cumsum(tops[:, picks], axis=1)
+    decisions = np.array([alms.decision_efficiency(np.sort(w), w[picks]) for w in merits])
+    hit, band = summary(found > 0)
+    band[1] = hit
+    courses: dict[AlmName, Course] = {
+        "decision_efficiency": curves.decision_course(*summary(_recent_mean(decisions))),
+        # One campaign's first find is set against the median of random choice, not its worst case.
+        "any": curves.any_course(hit, band, size, top, enough=0.5),
+        "all": curves.all_course(*summary(found / sizes[:, None]), size),
+    }
+    return Tally(courses, summary(found)[1], top, tops.mean(axis=0))
+
+
+def summary(worlds: np.ndarray) -> tuple[Floats, Floats]:
+    """The mean of (worlds, n) values, and their 5th, 50th and 95th percentile."""
+    values = worlds.astype(float)
+    return values.mean(axis=0), np.percentile(values, [5, 50, 95], axis=0, method="nearest")
+
+
+def _recent_mean(values: Floats) -> Floats:
+    totals = np.cumsum(values, axis=1)
+    totals[:, RECENT:] = totals[:, RECENT:] - totals[:, :-RECENT]
+    return totals / np.arange(1, values.shape[1] + 1).clip(None, RECENT)
