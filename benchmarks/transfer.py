@@ -1,0 +1,210 @@
+"""Learning from history: the figures of docs/figures/transfer.md.
+
+python benchmarks/transfer.py STUDY [--model NAME] [--set KEY=VALUE] [--seed N] [--out DIR]
+"""
+
+import argparse
+import time
+import tracemalloc
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from slgui.api import Dataset, Fitting, Model, Task
+from slgui.app.backtest_transfer import STRATEGIES, Workers, backtest_transfer
+from slgui.app.components import registry
+from slgui.app.datasets import data_set
+from slgui.app.inference import infer
+from slgui.app.planning import make_planner
+from slgui.app.task_table import read_task_table
+from slgui.engine.backtest.loop import Oracle, play, run_seed
+from slgui.engine.encoding import Encoding
+from slgui.engine.evidence import Pool
+
+AMINE, SCORE = "_rxn_organic-inchikey", "_out_crystalscore"
+HOLD_OUT = ["CALQKRVFTWDYDG", "KOAGKPNEVYEZDU", "FCTHQYIDLRRROX"]
+LABORATORY = "JMXLWMIFDJCGBV"
+BASELINES = "knn decision-tree forest-classifier logistic-regression svm gradient-boosting"
+
+
+def reactions(hold_out=False):
+    """The 16 validation amines of Shekar et al., and on request their three hold-out amines."""
+    table = pd.read_csv(data_set("perovskite-crystals").fetch())
+    table = table[table["_raw_modelname"].str.contains("Uniform")]
+    table = table[table.groupby(AMINE)[SCORE].transform("max") == 4]
+    left_out = [LABORATORY] if hold_out else [LABORATORY, *HOLD_OUT]
+    table = table[~table[AMINE].str[:14].isin(left_out)]
+    return table.drop(columns=["name", "_raw_modelname", "_raw_RelativeHumidity"])
+
+
+def classify(label, table, options, columns=(AMINE, SCORE, 4), **changes):
+    chosen = {"model": options.model, "strategy": options.strategy, "seed": options.seed}
+    chosen |= {"settings": dict(pair.split("=") for pair in options.set), "out": options.out}
+    began = time.process_time()
+    study = backtest_transfer(table, *columns, workers=Workers(1), **chosen | changes)
+    rows, scores = study.predictions, study.overall
+    told = rows["predicted"].where(rows["seen"] == 0, rows["success"]) == rows["success"]
+    told = told.groupby([rows["task"], rows["success"]]).mean().unstack().dropna().mean(axis=None)
+    names = ["bcr", "bcr_unseen", "precision", "recall", "accuracy", "bcr_area"]
+    figures = ", ".join(f"{name} {scores[name]:.3f}" for name in names)
+    seconds = time.process_time() - began
+    print(f"{label}: {figures}; bcr with seen rows as measured {told:.3f}; {seconds:.0f} CPU s")
+    return study
+
+
+def amines(options):
+    classify(f"16 amines, {options.model}, {options.strategy}", reactions(), options)
+
+
+def hold_out(options):
+    study = classify("hold-out amines", reactions(hold_out=True), options, test_tasks=HOLD_OUT)
+    print(study.scores.round(3).to_string(index=False))
+
+
+def strategies(options):
+    for strategy in STRATEGIES:
+        classify(f"{options.model}, {strategy}", reactions(), options, strategy=strategy)
+
+
+def baselines(options):
+    for model in BASELINES.split():
+        classify(f"{model}, {options.strategy}", reactions(), options, model=model)
+
+
+def shuffled_amines(options):
+    """Each amine against the others with their scores shuffled, and against no history."""
+    table, rng, rates = reactions(), np.random.default_rng(options.seed), []
+    for amine in table[AMINE].unique():
+        scores = table.groupby(AMINE)[SCORE].transform(rng.permutation)
+        useless = table.assign(**{SCORE: scores.where(table[AMINE] != amine, table[SCORE])})
+        study = backtest_transfer(useless, AMINE, SCORE, 4, test_tasks=[amine], seed=options.seed)
+        rates.append(study.overall["bcr"])
+    print(f"shuffled history: bcr {np.mean(rates):.3f}")
+    classify("no history", table, options, strategy="active-task")
+
+
+def search(design, features, x, y, history, seed, budget, share, stop=False, descriptors=None):
+    """For each experiment of a campaign with the default planner, whether it was in the top."""
+    objective = design.objectives[0]
+    merit = objective.merit(y)
+    top = merit >= np.sort(merit)[-round(share * len(y))]
+    oracle, planner = Oracle(y), make_planner(design, features, seed)
+    planner.use(Fitting(kept=KEPT))
+    past = {objective.name: history}
+    for _ in play(planner, Pool(x), oracle, budget, history=past, descriptors=descriptors):
+        if stop and top[oracle.picks].any():
+            break
+    return top[oracle.picks], top.sum()
+
+
+KEPT = {}
+"""What the default learns from a history does not depend on the seed, so runs share it."""
+
+
+def scrambled(history, rng):
+    return tuple(replace(task, y=rng.permutation(task.y)) for task in history)
+
+
+def misleading(history, rng):
+    """Sound tasks, but about other conditions: their levels are relabelled at random."""
+    return tuple(replace(task, x=task.x[:, rng.permutation(task.x.shape[1])]) for task in history)
+
+
+def couplings(options):
+    """Experiments until a top-5% condition, for each aryl halide."""
+    columns = ["aryl_halide", "aryl_halide_smiles", "base", "ligand", "additive", "yield"]
+    frame = pd.read_csv(data_set("buchwald-hartwig").fetch())[columns].dropna()
+    table = read_task_table(frame, "aryl_halide", "yield")
+    described, needed = table.descriptors.to_numpy(), {}
+    rng = np.random.default_rng(options.seed)
+    for index, name in enumerate(table.names):
+        _, x, y = table.candidates(index)
+        history = tuple(
+            Task(other, *table.candidates(i)[1:], described[i])
+            for i, other in enumerate(table.names)
+            if i != index
+        )
+        kinds = {
+            "none": (),
+            "history": history,
+            "no descriptors": tuple(replace(task, descriptors=None) for task in history),
+            "shuffled": scrambled(history, rng),
+        }
+        for kind, past in kinds.items():
+            own = None if kind == "no descriptors" else described[index]
+            seeds = [run_seed(options.seed, index, run) for run in range(options.runs)]
+            common = (table.design, table.encoding.features, x, y, past)
+            runs = [search(*common, seed, len(y), 0.05, True, own)[0] for seed in seeds]
+            needed[name, kind] = np.mean([len(run) for run in runs])
+    needed = pd.Series(needed).unstack()
+    print(pd.concat([needed, needed.agg(["mean", "median"])]).round(1).to_string())
+
+
+def plates(options):
+    """The share of plate C's top 1% that is found, with plate B as history."""
+    inference = infer(data_set("oer-c").fetch(), {"overpotential": "minimize"}, every_column=True)
+    design, table = inference.design, inference.measured
+    encoding, rng = Encoding(design, table), np.random.default_rng(options.seed)
+    earlier = pd.read_csv(data_set("oer-b").fetch())
+    # As on import: B has nickel where C has tin, so tin is known to be absent only without nickel.
+    earlier["sn_load"] = np.where(earlier["ni_load"] == 0, 0.0, np.nan)
+    history = (
+        Task("B", encoding.matrix(earlier, fill=False), earlier["overpotential"].to_numpy()),
+    )
+    kinds = {
+        "none": (),
+        "plate B": history,
+        "B shuffled": scrambled(history, rng),
+        "B with its metals mixed up": misleading(history, rng),
+    }
+    x, y = encoding.matrix(table), table["overpotential"].to_numpy()
+    for kind, past in kinds.items():
+        seeds = [run_seed(options.seed, run) for run in range(options.runs)]
+        runs = [search(design, encoding.features, x, y, past, seed, 100, 0.01) for seed in seeds]
+        found = np.mean([np.cumsum(hits) / size for hits, size in runs], axis=0)
+        first = np.mean([hits.argmax() + 1 if hits.any() else 101 for hits, _ in runs])
+        shares = ", ".join(f"{found[n - 1]:.2f} after {n}" for n in (10, 25, 50, 100))
+        print(f"{kind}: first top sample after {first:.1f}; found {shares}")
+
+
+def speed(options):
+    """The whole default study against one fold's training, and a query over 200,000 candidates."""
+    amines(options)
+    table, rng = read_task_table(reactions(), AMINE, SCORE), np.random.default_rng(0)
+    described, (_, x, y) = table.descriptors.to_numpy(), table.candidates(0)
+    history = tuple(Task(str(i), *table.candidates(i)[1:], described[i]) for i in range(1, 16))
+    data = Dataset(
+        table.encoding.features, x[:20], y[:20], 3.5, (1, 2, 3, 4), history, described[0]
+    )
+    share = rng.random((200_000, 1))
+    many = share * rng.choice(x, len(share)) + (1 - share) * rng.choice(x, len(share))
+    for name in ("auto", "platipus"):
+        fitting, began = Fitting(), time.process_time()
+        registry().make(Model, name).fit(data, x, fitting)
+        trained = time.process_time()
+        tracemalloc.start()
+        registry().make(Model, name).fit(data, many, fitting).chance(3.5).argmax()
+        query, peak = time.process_time() - trained, tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        print(f"{name}: training {trained - began:.1f} CPU s, query {query:.2f} CPU s", end="")
+        print(f", {peak / 1e6:.0f} MB of arrays" if name == "auto" else "")
+
+
+def main():
+    studies = [amines, hold_out, strategies, baselines, shuffled_amines, couplings, plates, speed]
+    by_name = {study.__name__.replace("_", "-"): study for study in studies}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("study", choices=by_name)
+    parser.add_argument("--model", default="auto")
+    parser.add_argument("--strategy", default="active-history-task")
+    parser.add_argument("--set", action="append", default=[])
+    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--runs", type=int, default=5)
+    parser.add_argument("--out", help="keeps finished folds, so that a long study can be resumed")
+    options = parser.parse_args()
+    by_name[options.study](options)
+
+
+if __name__ == "__main__":
+    main()

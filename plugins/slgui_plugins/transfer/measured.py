@@ -1,0 +1,121 @@
+"""Measured values: the new task's own results decide how far the history is followed."""
+
+from collections.abc import Callable
+from copy import copy
+from typing import Self
+
+import numpy as np
+
+from slgui.api import Floats, Ints, Posterior, Progress
+from slgui_plugins.transfer.evidence import Block, likeliest
+from slgui_plugins.transfer.inputs import Coordinates
+from slgui_plugins.transfer.latent import Latent, Leeway, Rows
+from slgui_plugins.transfer.lesson import Lesson, usual_weights
+
+MOST_TUNED = 300
+LEAST_NOISE = 1e-3
+BENEFIT_OF_DOUBT = 1.0
+"""By how much in log evidence the results must speak against the history for it to be dropped."""
+
+
+def standardise_tasks(y: Floats, task: Ints) -> tuple[Floats, Floats, Floats]:
+    """Each task on its own scale, with the means and scales. Small tasks lean on the others."""
+    rows = np.bincount(task)
+    means = np.bincount(task, y) / rows
+    squares = np.bincount(task, (y - means[task]) ** 2)
+    varied = squares > 1e-20 * rows * means**2
+    usual = np.median(squares[varied] / (rows[varied] - 1)) if varied.any() else y.var() or 1.0
+    lean = np.where(varied & (rows >= 10), 0, 3)
+    scales = np.sqrt((squares + lean * usual) / (rows - 1 + lean))
+    return (y - means[task]) / scales[task], means, scales
+
+
+def frame(means: Floats, scales: Floats, y: Floats) -> tuple[float, float, float]:
+    """The centre and scale of the new task's results `y`, and the variance of its level.
+
+    They are the history's, unless the results are plainly on another scale, as in other units.
+    """
+    centre, scale = float(np.median(means)), float(np.median(scales))
+    level = 1.0 + min(float(means.var()) / scale**2, 100.0)
+    if len(y) and np.abs(y - centre).max() > 8 * scale * level**0.5:
+        ratio = abs(y.mean() / centre) if centre else 1.0
+        return float(y.mean()), float(y.std() or scale * ratio or scale), 1.0
+    return centre, scale, level
+
+
+def measured_latent(
+    lesson: Lesson,
+    coordinates: Coordinates,
+    known: Rows,
+    y: Floats,
+    level: float,
+    candidates: Rows,
+    progress: Progress,
+) -> tuple[Latent, float] | None:
+    """The belief and the noise variance; None if the results are better explained alone."""
+    near, _, _, noise = lesson.variances
+    usual, tasks = usual_weights(coordinates), len(lesson.shares)
+    # An input that did not matter before may matter now.
+    weights = np.maximum(lesson.weights, usual / 4)
+    theta = np.log([*weights, max(near, 0.1), level, 0.25, 1 / tasks, noise])
+    if len(y) > 1:
+        rows = np.random.default_rng(0).permutation(len(y))[:MOST_TUNED]
+        some, square = known[rows], np.ones((len(rows),) * 2)
+        own, scatter = np.outer(some.size, some.size)[None], np.eye(len(rows))
+        linear = [np.outer(some.expected, some.expected), some.departures @ some.departures.T]
+        floor = np.full(len(rows), LEAST_NOISE)
+        z, group = some.z, coordinates.group
+        flat = np.array([square, *linear, scatter])
+        block = Block(z, group, own, flat, y[rows] - some.expected, floor)
+        theta, surprise = _tuned(block, theta, progress)
+        block = Block(z, group, square[None], np.array([square, scatter]), y[rows], floor)
+        alone = _tuned(block, np.log([*usual, 1.0, level, 0.05]), progress)[1]
+        if alone + BENEFIT_OF_DOUBT < surprise:
+            return None
+    *_, own_size, level, strength, likeness, noise = map(float, np.exp(theta))
+    leeway = Leeway(np.exp(theta[coordinates.group]), own_size, level, strength, likeness)
+    noise += LEAST_NOISE
+    return Latent(leeway, known, y, np.full(len(y), noise), candidates), noise
+
+
+def _tuned(block: Block, centre: Floats, progress: Progress) -> tuple[Floats, float]:
+    precision = np.full(len(centre), 1.2**-2)
+    precision[: block.group.max() + 1] = 0.6**-2
+
+    def prior(theta: Floats) -> tuple[float, Floats]:
+        return float(precision @ (theta - centre) ** 2) / 2, precision * (theta - centre)
+
+    return likeliest([block], centre, prior, 8, progress.check)
+
+
+class MeasuredPosterior(Posterior):
+    """The belief about `centre + scale * latent`."""
+
+    def __init__(
+        self,
+        candidates: Floats,
+        latent: Latent,
+        noise: float,
+        centre: float,
+        scale: float,
+        place: Callable[[Floats], list[Rows]],
+    ) -> None:
+        self._latent, self._centre, self._scale, self._place = latent, centre, scale, place
+        self.candidates, self.noise = candidates, scale * noise**0.5
+        self.mean, self.sd = self._scaled(latent.mean, latent.variance)
+
+    def _scaled(self, mean: Floats, variance: Floats) -> tuple[Floats, Floats]:
+        return self._centre + self._scale * mean, self._scale * np.sqrt(variance)
+
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        return self._scaled(*self._latent.at(self._place(x)[0]))
+
+    def assume(self, index: int, value: float | None = None) -> Self:
+        y = ((self.mean[index] if value is None else value) - self._centre) / self._scale
+        after = copy(self)
+        after._latent = latent = self._latent.observe(index, y, (self.noise / self._scale) ** 2)
+        after.mean, after.sd = self._scaled(latent.mean, latent.variance)
+        return after
+
+    def sample(self, rng: np.random.Generator, count: int) -> Floats:
+        return self._centre + self._scale * self._latent.sample(rng, count)

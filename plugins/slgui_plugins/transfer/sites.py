@@ -1,0 +1,52 @@
+"""Yes-or-no outcomes as Gaussian observations of a latent function.
+
+Expectation propagation with a probit likelihood (Rasmussen and Williams 2006, section 3.6).
+"""
+
+import numpy as np
+
+from slgui.api import Floats
+
+
+def invert(covariance: Floats) -> tuple[Floats, float]:
+    """The inverse, and half the logarithm of the determinant."""
+    from scipy.linalg.lapack import dpotri
+
+    if not len(covariance):
+        return covariance, 0.0
+    root = np.linalg.cholesky(covariance)
+    half = float(np.log(root.diagonal()).sum())
+    upper = dpotri(root.T, overwrite_c=True)[0]
+    inverse = upper + upper.T
+    inverse.flat[:: len(inverse) + 1] /= 2
+    return inverse, half
+
+
+def site(mean: Floats, variance: Floats, sign: Floats) -> tuple[Floats, Floats]:
+    """The observation and its variance that move a belief as the outcome `sign` (±1) would."""
+    from scipy.special import erfcx
+
+    spread = np.sqrt(1 + variance)
+    z = (sign * mean / spread).clip(-30, 6)
+    pull = np.sqrt(2 / np.pi) / erfcx(-z / np.sqrt(2))
+    shrink = (pull * (z + pull)).clip(1e-4, 0.999)
+    return mean + sign * spread * pull / shrink, (1 + variance) / shrink - variance
+
+
+def left_out(covariance: Floats, mean: Floats, y: Floats, noise: Floats) -> tuple[Floats, Floats]:
+    """Mean and variance of the function at each observation, given all the others."""
+    inverse = invert(covariance + np.diag(noise))[0]
+    precision = inverse.diagonal()
+    return y - inverse @ (y - mean) / precision, (1 / precision - noise).clip(1e-9)
+
+
+def propagate(
+    covariance: Floats, mean: Floats, sign: Floats, sweeps: int = 3
+) -> tuple[Floats, Floats]:
+    """The observations and variances that stand for the outcomes `sign`, all updated at once."""
+    y, noise = site(mean, covariance.diagonal() / 2, sign)
+    for _ in range(sweeps):
+        new_y, new_noise = site(*left_out(covariance, mean, y, noise), sign)
+        precision = 0.3 / noise + 0.7 / new_noise
+        y, noise = (0.3 * y / noise + 0.7 * new_y / new_noise) / precision, 1 / precision
+    return y, noise

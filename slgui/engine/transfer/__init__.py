@@ -1,0 +1,1 @@
+"""Learning a new task from earlier ones: its protocol, scores, distances and success rates."""
