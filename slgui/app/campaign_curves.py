@@ -6,14 +6,13 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from slgui.app.curve_analysis import Recipe
 from slgui.app.curve_objectives import Outcome, outcome_of, output_of
-from slgui.core.corrections import Corrections
 from slgui.core.curve import Curve
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, status_of
 from slgui.core.progress import Progress
-from slgui.core.selection import Selection
 from slgui.storage.curves import fingerprint, get_curve, put_curve
 from slgui.storage.record import Change, Record
 
@@ -47,6 +46,11 @@ def adjustments_of(record: Record, id: str) -> dict[str, dict[str, Any]]:
 def background_of(record: Record) -> Curve | None:
     entry = record.get(_BACKGROUND)
     return get_curve(record, entry) if entry else None
+
+
+def background_key(record: Record) -> str:
+    """Changes when the background does."""
+    return (record.get(_BACKGROUND) or {}).get("arrays", "")
 
 
 def _stored(record: Record, id: str) -> dict[str, Any]:
@@ -132,45 +136,48 @@ def detach_curves(campaign: Campaign, ids: Sequence[str]) -> list[Experiment]:
     return _apply(campaign, what, {id: {"curves": []} for id in ids})
 
 
-def adjust(campaign: Campaign, id: str, analysis: Selection) -> Experiment:
+def adjust(campaign: Campaign, id: str, recipe: Recipe) -> Experiment:
     """Analyse one experiment with settings of its own, such as dragged baselines."""
-    record = campaign.record()
-    used = [o.analysis for o in record.design.objectives if o.analysis]
-    if not (shared := [own.settings for own in used if own.name == analysis.name]):
+    record, analysis = campaign.record(), recipe.analysis
+    used = [objective.analysis for objective in record.design.objectives if objective.analysis]
+    shared = [own.settings for own in used if analysis and own.name == analysis.name]
+    if not analysis or not shared:
         raise InputError("No objective comes from this analysis. Use it for an objective first.")
-    # What an objective itself sets, such as its current density, stays the same for all.
-    own = {k: v for k, v in analysis.settings.items() if not any(k in s for s in shared)}
+    if recipe.corrections != record.design.corrections:
+        raise InputError(
+            "The corrections differ from the campaign's. Use them for all results first."
+        )
+    # What tells two objectives apart, such as their current densities, stays as each has it.
+    alike = [
+        key for key in analysis.settings if all(s.get(key) == shared[0].get(key) for s in shared)
+    ]
+    own = {
+        key: analysis.settings[key] for key in alike if analysis.settings[key] != shared[0].get(key)
+    }
     adjusted = adjustments_of(record, id) | {analysis.name: own}
     return _apply(campaign, f"Adjusted the analysis of {id}", {id: {"adjusted": adjusted}})[0]
 
 
 def set_corrections(
-    campaign: Campaign,
-    corrections: Corrections,
-    background: Curve | None,
-    progress: Progress | None = None,
+    campaign: Campaign, recipe: Recipe, progress: Progress | None = None
 ) -> list[Experiment]:
-    """Correct all the campaign's curves in this way from now on, and analyse them again."""
-    design = campaign.design.replace(corrections=corrections)
-    return _redesign(campaign, "Changed the curves' corrections", design, background, progress)
+    """Give all the campaign's curves the recipe's corrections and background from now on."""
+    design = campaign.design.replace(corrections=recipe.corrections)
+    return _redesign(
+        campaign, "Changed the curves' corrections", design, recipe.background, progress
+    )
 
 
 def use_for_objective(
-    campaign: Campaign,
-    name: str,
-    analysis: Selection,
-    output: str,
-    corrections: Corrections,
-    background: Curve | None,
-    progress: Progress | None = None,
+    campaign: Campaign, name: str, output: str, recipe: Recipe, progress: Progress | None = None
 ) -> list[Experiment]:
     """Have an objective come from an analysis, for the curves already there and those to come."""
     design = campaign.design
-    objective = design.objective(name).replace(analysis=analysis, output=output)
+    objective = design.objective(name).replace(analysis=recipe.analysis, output=output)
     output_of(objective)
     objectives = [objective if o.name == name else o for o in design.objectives]
-    design = design.replace(objectives=objectives, corrections=corrections)
-    return _redesign(campaign, f"Took {name} from the curves", design, background, progress)
+    design = design.replace(objectives=objectives, corrections=recipe.corrections)
+    return _redesign(campaign, f"Took {name} from the curves", design, recipe.background, progress)
 
 
 def reanalyse(

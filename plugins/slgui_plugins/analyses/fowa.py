@@ -2,8 +2,9 @@
 
 The classic line, i/ip = 2.24·√λ·θ with θ = 1/(1 + exp(F(E − E0)/RT)) and λ = RT·k/(Fν), holds
 only for λ ≫ 1, and only so low on the wave that noise hides it. Here the exact wave for any λ is
-fitted, times √(1 − b·I), where the semi-integral I is what has been used up at the electrode. That
-tends to the same line at the foot, and lets the fit climb for as long as it matches the curve.
+fitted, with λ falling in step with the substrate used up at the electrode, which the current's
+semi-integral gives. That tends to the same line at the foot, and lets the fit climb for as long as
+it matches the curve.
 """
 
 from collections.abc import Sequence
@@ -86,7 +87,8 @@ class FootOfTheWave(Analysis):
     def analyse(self, curves: Sequence[Curve]) -> Findings:
         settings = self.settings
         thermal = thermal_voltage(settings.temperature)
-        swept = sorted((c for c in curves if c.is_voltammogram), key=lambda c: np.ptp(c.current))
+        swept = [curve for curve in curves if curve.is_voltammogram]
+        swept.sort(key=lambda c: np.percentile(np.abs(c.current), 99) / np.sqrt(c.scan_rate or 1))
         curve, notes = only(swept[-1:])
         if not (rate := settings.scan_rate or curve.scan_rate):
             raise InputError("The file gives no scan rate; give it in the analysis's settings.")
@@ -105,7 +107,9 @@ class FootOfTheWave(Analysis):
                 "Choose the catalyst's curve without substrate as well, or give its E0 and peak."
             )
         u = (sweep.x - sweep.sign * e0) / thermal
-        fit, matches = self._fit(sweep, u, settings.electrons * peak / _PEAK)
+        fit, matches = self._fit(sweep, u, peak / _PEAK)
+        if not fit.error < 0.5 or fit.speed < 0.01:
+            raise InputError("The foot shows no catalysis beyond the catalyst's own wave.")
         if not matches:
             notes.append("The foot does not have the ideal shape. Check E0 and the resistance.")
         y = sweep.y[fit.part]
@@ -145,7 +149,7 @@ class FootOfTheWave(Analysis):
         fit = None
         for stop in stops:
             if (start := stop // 25) + 8 <= stop:
-                fit = _fit_wave(sweep, u, unit, slice(start, stop + 1))
+                fit = _fit_wave(sweep, u, unit, self.settings.electrons, slice(start, stop + 1))
                 if fit.misfit <= 1.25 * sweep.noise + 0.001 * height[stop]:
                     return fit, True
         if fit is None:
@@ -195,14 +199,15 @@ def _wave(u: Floats, speed: float) -> Floats:
     return np.interp(u, grid, np.convolve(rate, np.diff(charge))[: grid.size])
 
 
-def _fit_wave(sweep: Sweep, u: Floats, unit: float, part: slice) -> _Fit:
+def _fit_wave(sweep: Sweep, u: Floats, unit: float, electrons: int, part: slice) -> _Fit:
     from scipy.optimize import least_squares
 
     u, y = u[part], sweep.y[part]
     floor = float(np.median(y[: y.size // 4 + 1]))
     height = max(float(y.max()) - floor, 1e-30)
     signal = (y - floor) / height
-    semi_integral = np.diff(np.sqrt(np.arange(u.size + 1)))
+    semi_integral = 2 * np.diff(np.sqrt(np.linspace(0, np.ptp(u), u.size + 1) / np.pi))
+    alone, scale = _wave(u, 1e-9), unit / height
     on_wave = np.arange(u.size) >= min(
         int(np.argmax(sweep.smooth[part] - floor > 0.05 * height)), u.size - 4
     )
@@ -211,9 +216,10 @@ def _fit_wave(sweep: Sweep, u: Floats, unit: float, part: slice) -> _Fit:
     def model(p: Floats) -> Floats:
         # Its own baseline is taken off first, or the noise of a long lead-in would add up.
         used = np.convolve(signal - p[2] - p[3] * ramp, semi_integral)[: u.size]
-        left = 1 - p[1] * used / max(used.max(), 1e-9)
-        wave = _wave(u, np.exp(p[0])) * np.sqrt(np.maximum(left, 1e-6))
-        return wave * (unit / height) + p[2] + p[3] * ramp
+        used = used / scale - _reduced(u)
+        left = np.maximum(1 - p[1] * used / max(used.max(), 0.1), 1e-6)
+        wave = np.sqrt(alone**2 + (_wave(u, np.exp(p[0])) ** 2 - alone**2).clip(0) * left)
+        return scale * (alone + electrons * (wave - alone)) + p[2] + p[3] * ramp
 
     guess = 2 * np.log(height / (unit * max(float(_reduced(u[-1])), 1e-12)))
     limits = ([-12, -0.3, -np.inf, -np.inf], [45, 1, np.inf, np.inf])

@@ -1,0 +1,1 @@
+"""Looking at curves and analysing them, on their own or in a campaign."""

@@ -1,0 +1,118 @@
+"""Asking which column of a table is which, and which experiment each file belongs to."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import pandas as pd
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QDialog, QWidget
+
+from slgui.api import Reader
+from slgui.app.campaign import Record
+from slgui.app.components import registry
+from slgui.app.curve_matching import Match
+from slgui.core.selection import Selection
+from slgui.gui.forms import SettingsForm
+from slgui.gui.messages import Banner
+from slgui.gui.tables import Table
+from slgui.gui.widgets import MARGINS, Combo, Part, button, column, label, row
+
+
+class _Dialog(QDialog):
+    chosen = Signal(object)
+
+    def __init__(self, parent: QWidget, title: str, action: str, *parts: Part) -> None:
+        super().__init__(parent)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self.setWindowTitle(title)
+        self.banner, self.go = Banner(), button(action, self._go, "primary")
+        buttons = row(None, button("Cancel", self.reject), self.go)
+        self.setLayout(layout := column(*parts, self.banner, buttons))
+        layout.setContentsMargins(*MARGINS)
+
+    def choice(self) -> object:
+        raise NotImplementedError
+
+    def _go(self) -> None:
+        with self.banner.catching():
+            self.chosen.emit(self.choice())
+            self.accept()
+
+
+class ColumnsDialog(_Dialog):
+    """Chooses a `Selection` of the table reader."""
+
+    def __init__(self, parent: QWidget, problem: str, values: dict[str, object]) -> None:
+        self.form = SettingsForm(registry().get(Reader, "table").settings_class(), values)
+        hint = label("Name each column by its header, or by its number from 1.", "muted")
+        parts = (label(problem, wrap=True), hint, self.form)
+        super().__init__(parent, "Choose the columns", "Read", *parts)
+
+    def choice(self) -> Selection:
+        self.form.settings()
+        return Selection(name="table", settings=self.form.values())
+
+
+class ObjectiveDialog(_Dialog):
+    """Chooses an objective's name and an output."""
+
+    def __init__(
+        self, parent: QWidget, objectives: dict[str, str], outputs: dict[str, str]
+    ) -> None:
+        self.objective, self.output = Combo(objectives), Combo(outputs)
+        self.objective.currentIndexChanged.connect(self._suggest)
+        self._suggest()
+        text = (
+            "Every curve in this campaign, now and later, is corrected and analysed as set here."
+            " Results that you typed are kept."
+        )
+        choice = row("Take", self.objective, "from", self.output, None)
+        super().__init__(parent, "Use for an objective", "Use", choice, label(text, "muted", True))
+
+    def _suggest(self) -> None:
+        self.output.set_value(self.objective.value().casefold().replace(" ", "_"))
+
+    def choice(self) -> tuple[str, str]:
+        return self.objective.value(), self.output.value()
+
+
+class MatchDialog(_Dialog):
+    """Shows where each file would go, and chooses the matches as the user leaves them."""
+
+    def __init__(self, parent: QWidget, record: Record, matches: Sequence[Match]) -> None:
+        self._record, self.matches, self.table = record, list(matches), Table()
+        hint = "Check each file's experiment. Type an id to change it; empty the cell to skip it."
+        super().__init__(parent, "Attach curves", "Attach", label(hint, wrap=True), self.table)
+        self.table.edited.connect(self.edit)
+        self.resize(820, 460)
+        self._show()
+
+    def edit(self, cells: list[tuple[int, str, str]]) -> None:
+        known = {experiment.id.casefold(): experiment.id for experiment in self._record.experiments}
+        with self.banner.catching():
+            for place, _, text in cells:
+                if self.matches[place].file.curves:
+                    name = known.get(text.strip().casefold(), text.strip())
+                    id = self._record.experiment(name).id if name else ""
+                    reason = "As you chose." if id else "Skipped."
+                    self.matches[place] = replace(self.matches[place], id=id, reason=reason)
+        self._show()
+
+    def _show(self) -> None:
+        analysed = {o.name for o in self._record.design.objectives if o.analysis}
+        rows, tones = [], {}
+        for place, match in enumerate(self.matches):
+            notes = [note for curve in match.file.curves for note in curve.notes]
+            if match.id and analysed & self._record.experiment(match.id).results.keys():
+                notes.insert(0, "Its present result will be replaced.")
+            if notes or not match.id:
+                tones[place] = "warning" if match.id else "muted"
+            why = " ".join(dict.fromkeys([match.reason, *notes]))
+            rows.append({"File": match.file.path.name, "Experiment": match.id, "Why": why})
+        self.table.set_frame(pd.DataFrame(rows), editable=["Experiment"], tones=tones)
+        count = sum(bool(match.id) for match in self.matches)
+        self.go.setText(f"Attach {count} of {len(self.matches)}")
+        self.go.setEnabled(count > 0)
+
+    def choice(self) -> list[Match]:
+        return self.matches

@@ -1,0 +1,242 @@
+"""The list of curves, their plot or gallery, the findings, and the controls."""
+
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from time import monotonic
+
+import pandas as pd
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
+
+from slgui.api import Findings
+from slgui.app.curve_analysis import Recipe, findings_table, outputs_of
+from slgui.app.curves import curves_table
+from slgui.app.tables import write_table
+from slgui.core.curve import Curve
+from slgui.core.errors import InputError, SlguiError
+from slgui.gui import files
+from slgui.gui.inspector.controls import Controls
+from slgui.gui.inspector.entries import Entry, quantity_text, title_of
+from slgui.gui.inspector.gallery import Gallery, Tile, tile_of
+from slgui.gui.inspector.view import CurveView, draw_marks
+from slgui.gui.plots import Plot
+from slgui.gui.tables import Table
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import boxed, column, label, row
+
+MOST_OVERLAID = 24
+
+
+@dataclass
+class _Shown:
+    raw: list[Curve] = field(default_factory=list)
+    corrected: list[Curve] = field(default_factory=list)
+    findings: Findings = field(default_factory=lambda: Findings({}))
+    notes: list[str] = field(default_factory=list)
+
+
+class Inspector(QWidget):
+    selected = Signal(object)
+    """The keys of the entries that the user selected."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.entries: dict[Hashable, Entry] = {}
+        self.keys: list[Hashable] = []
+        self.shown = _Shown()
+        self._rescale, self._ranked = True, False
+        # Two lanes, so that a curve can be looked at while a thousand are being ranked.
+        self.drawing, self.ranking = TaskBar(), TaskBar()
+        self.list, self.view, self.gallery = Table(), CurveView(), Gallery()
+        self.list.setSelectionBehavior(Table.SelectionBehavior.SelectRows)
+        self.values, self.chart, self.controls = Table(), Plot(), Controls()
+        self.values.horizontalHeader().hide()
+        self.values.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
+        self.notes = label(role="muted", wrap=True)
+        self._findings = boxed(row(self.values, self.chart))
+        self._findings.setFixedHeight(178)
+        self._findings.hide()
+        page = column(spacing=6)
+        page.addWidget(self.view, 1)
+        for part in (self._findings, self.notes, self.drawing):
+            page.addWidget(part)
+        self.tabs = QTabWidget(documentMode=True)
+        for title, layout in (("Plot", page), ("Gallery", column(self.gallery, self.ranking))):
+            layout.setContentsMargins(0, 8, 0, 0)
+            self.tabs.addTab(boxed(layout), title)
+        splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
+        for stretch, part in ((0, self.list), (1, self.tabs), (0, self.controls)):
+            splitter.addWidget(part)
+            splitter.setStretchFactor(splitter.count() - 1, stretch)
+        splitter.setSizes([250, 600, 300])
+        self.setLayout(column(splitter))
+        self.list.selected.connect(self._chosen)
+        self.gallery.selected.connect(self._chosen)
+        self.gallery.opened.connect(lambda: self.tabs.setCurrentIndex(0))
+        self.tabs.currentChanged.connect(self._rank)
+        self.view.dragged.connect(self.controls.update_settings)
+        self.view.cycle_changed.connect(self._follow_cycle)
+        self.controls.changed.connect(self.refresh)
+        self.controls.background_wanted.connect(self._take_background)
+
+    def set_entries(self, entries: Iterable[Entry], title: str = "Curve") -> None:
+        """The selection is kept. Call `select` or `refresh` to have it drawn."""
+        self.entries = {entry.key: entry for entry in entries}
+        listed = self.entries.values()
+        frame = pd.DataFrame([{title: entry.name, **entry.cells} for entry in listed])
+        tones = {e.key: "muted" if e.empty else "warning" for e in listed if e.empty or e.warning}
+        tips = {e.key: f"{e.name}\n{e.warning}".strip() for e in listed}
+        self.list.set_frame(frame, list(self.entries), tones=tones, tips=tips)
+        self.list.setColumnWidth(0, min(self.list.columnWidth(0), 170))
+        self.keys = [key for key in self.keys if key in self.entries]
+        self._ranked = False
+
+    def select(self, keys: Iterable[Hashable]) -> None:
+        """Show these entries, without emitting `selected`."""
+        chosen = [key for key in keys if key in self.entries]
+        self._rescale |= chosen != self.keys
+        self.keys = chosen
+        self.list.select(chosen)
+        self._draw()
+        self._rank()
+
+    def refresh(self) -> None:
+        self._ranked = False
+        self.select(self.keys)
+
+    def _chosen(self, keys: list[Hashable]) -> None:
+        self.select(keys)
+        self.selected.emit(keys)
+
+    def _follow_cycle(self) -> None:
+        with self.drawing.banner.catching():
+            self.controls.update_settings({"cycle": self.view.cycle.value()})
+
+    def _take_background(self) -> None:
+        with self.drawing.banner.catching():
+            if len(self.shown.raw) != 1:
+                raise InputError("Select the one curve that is the background, then press this.")
+            self.controls.set_background(self.shown.raw[0])
+            self.refresh()
+
+    def _draw(self) -> None:
+        entries = [self.entries[key] for key in self.keys]
+        with self.drawing.banner.catching():
+            recipe = self.controls.recipe()
+            self.drawing.run(
+                lambda task: _prepare(entries, recipe, task),
+                lambda shown: self._show(shown, recipe),
+                "Analysing…",
+                latest=True,
+            )
+
+    def _show(self, shown: _Shown, recipe: Recipe) -> None:
+        if self.drawing.busy:
+            return  # A newer choice is on its way.
+        self.shown, found = shown, shown.findings
+        before = self.view.plot.labels
+        self.view.show_curves(shown.corrected, found, self._rescale)
+        if self.view.plot.labels != before:
+            self.view.plot.item.enableAutoRange()
+        self._rescale = False
+        units = outputs_of(recipe.analysis) if recipe.analysis and found.values else {}
+        rows = [
+            (title_of(name), quantity_text(value, units[name], found.bounds.get(name, "")))
+            for name, value in found.values.items()
+        ]
+        self.values.set_frame(pd.DataFrame(rows, columns=["Quantity", "Value"]))
+        self.values.resizeColumnToContents(0)
+        self._findings.setVisible(bool(rows))
+        self.notes.setText(" ".join(list(dict.fromkeys(shown.notes))[:4]))
+        self.notes.setVisible(bool(shown.notes))
+        self.chart.clear()
+        self.chart.setVisible(found.chart is not None)
+        if found.chart:
+            self.chart.set_labels(found.chart.x_label, found.chart.y_label)
+            draw_marks(self.chart, found.chart.marks)
+            self.chart.item.enableAutoRange()
+
+    def _rank(self) -> None:
+        if self._ranked or self.tabs.currentIndex() != 1:
+            return
+        with self.ranking.banner.catching():
+            recipe, entries = self.controls.recipe(), list(self.entries.values())
+            outputs = outputs_of(recipe.analysis) if recipe.analysis else {}
+            self._ranked = True
+
+            def show(tiles: list[Tile]) -> None:
+                self.gallery.show_tiles(tiles, outputs)
+
+            self.ranking.run(
+                lambda task: _tiles(entries, recipe, task), show, partial=show, latest=True
+            )
+
+    def export_numbers(self, tasks: TaskBar) -> None:
+        """A row for every entry, by the chosen analysis."""
+        with tasks.banner.catching():
+            recipe, entries = self.controls.recipe(), list(self.entries.values())
+            if (chosen := recipe.analysis) and (
+                path := files.ask_save(self, "Export", chosen.name)
+            ):
+
+                def work(task: Task) -> None:
+                    rows = [(tile.name, tile.findings) for tile in _tiles(entries, recipe, task)]
+                    write_table(findings_table(chosen, rows), path, for_excel=True)
+
+                tasks.run(work, lambda _: _saved(tasks, path), "Exporting…")
+
+    def export_curves(self, tasks: TaskBar) -> None:
+        """The points of the curves on show, as corrected, in s, V and A."""
+        if not (curves := self.shown.corrected):
+            tasks.banner.say("Select the curves to export.")
+        elif path := files.ask_save(self, "Export", "curves"):
+            tasks.run(
+                lambda task: write_table(curves_table(curves), path),
+                lambda _: _saved(tasks, path),
+                "Exporting…",
+            )
+
+
+def _saved(tasks: TaskBar, path: Path) -> None:
+    tasks.banner.say(f"Saved {path.name}.", "success", ("Show", lambda: files.reveal(path.parent)))
+
+
+def _prepare(entries: Sequence[Entry], recipe: Recipe, task: Task) -> _Shown:
+    """A curve is drawn even if it cannot be corrected or analysed; a note says why."""
+    shown, own, corrected = _Shown(), recipe, True
+    if len(entries) > MOST_OVERLAID:
+        shown.notes.append(f"The first {MOST_OVERLAID} of {len(entries)} are shown.")
+    for entry in entries[:MOST_OVERLAID]:
+        task.check()
+        raw = entry.load()
+        shown.raw += raw
+        shown.notes += [entry.warning] if entry.warning else []
+        try:
+            own = entry.adapt(recipe)
+            shown.corrected += own.correct(raw)
+        except SlguiError as error:
+            shown.corrected += Recipe().correct(raw)
+            shown.notes.insert(0, f"Shown uncorrected. {error}")
+            corrected = False
+    shown.notes += [note for curve in shown.corrected for note in curve.notes]
+    if shown.corrected and corrected:
+        try:
+            shown.findings = own.findings(shown.corrected)
+            shown.notes += shown.findings.notes
+        except SlguiError as error:
+            shown.notes.insert(0, str(error))
+    return shown
+
+
+def _tiles(entries: Sequence[Entry], recipe: Recipe, task: Task) -> list[Tile]:
+    tiles: list[Tile] = []
+    due = monotonic() + 0.5
+    for done, entry in enumerate(entries):
+        task.report(done, len(entries), "Analysing curves")
+        if not entry.empty:
+            tiles.append(tile_of(entry, recipe))
+        if monotonic() > due:
+            task.publish(list(tiles))
+            due = monotonic() + 1
+    return tiles

@@ -1,0 +1,143 @@
+"""The inspector on its own: any potentiostat's files, with no campaign."""
+
+from collections.abc import Hashable
+from functools import partial
+from pathlib import Path
+from time import monotonic
+
+from PySide6.QtGui import QAction
+from PySide6.QtWidgets import QStackedWidget
+
+from slgui.app.curves import CurveFile, read_files
+from slgui.core.selection import Selection
+from slgui.gui import files
+from slgui.gui.inspector.dialogs import ColumnsDialog
+from slgui.gui.inspector.entries import Entry
+from slgui.gui.inspector.inspector import Inspector
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import Pane
+from slgui.gui.tasks import Task
+from slgui.gui.widgets import button, menu_button
+
+FORMATS = "BioLogic, Gamry, CH Instruments, BASi, Metrohm, PalmSens, PAR, Zahner, Pine or any table"
+
+
+class InspectorPanel(Pane):
+    title = "Curves"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.files: dict[Path, CurveFile] = {}
+        self._mapping: dict[str, object] = {}
+        self._entries: dict[Path, list[Entry]] = {}
+        self.inspector, self._stack = Inspector(), QStackedWidget()
+        text = f"Drop files or a whole folder here: {FORMATS}."
+        self._stack.addWidget(EmptyState("No curves yet", text, ("Open files…", self._ask_files)))
+        self._stack.addWidget(self.inspector)
+        self.body.addWidget(self._stack)
+        exports = {
+            "The numbers of all curves…": lambda: self.inspector.export_numbers(self.tasks),
+            "The selected curves, corrected…": lambda: self.inspector.export_curves(self.tasks),
+            "The plot…": self.inspector.view.plot.ask_export,
+        }
+        self._export = menu_button("Export", exports)
+        self._export.setEnabled(False)
+        self.header.addWidget(button("Open files…", self._ask_files))
+        self.header.addWidget(button("Open a folder…", self._ask_folder))
+        self.header.addWidget(self._export)
+        for title, act in (("Choose the columns…", self._map_selected), ("Close", self._close)):
+            action = QAction(title, self)
+            action.triggered.connect(lambda _=False, act=act: act())
+            self.inspector.list.addAction(action)
+
+    def open_files(self, paths: list[Path], reader: Selection | None = None) -> bool:
+        if not (paths := [path for path in paths if path.suffix.lower() != ".slgui"]):
+            return False
+        opened: list[CurveFile] = []
+
+        def work(task: Task) -> list[CurveFile]:
+            batch, due = [], monotonic() + 0.15
+            for file in read_files(paths, reader, progress=task):
+                batch.append(file)
+                if monotonic() > due:
+                    task.publish(batch)
+                    batch, due = [], monotonic() + 0.7
+            return batch
+
+        def add(batch: list[CurveFile]) -> None:
+            first = not any(file.curves for file in opened)
+            opened.extend(batch)
+            self.files |= {file.path: file for file in batch}
+            self._entries |= {file.path: _entries(file) for file in batch}
+            self._list()
+            if first and batch:
+                shown = next((file for file in batch if file.curves), batch[0])
+                self.inspector.select([(shown.path, 0)])
+
+        def finish(batch: list[CurveFile]) -> None:
+            add(batch)
+            self.inspector.select(self.inspector.keys)
+            self._report(opened)
+
+        self.banner.clear()
+        self.tasks.run(work, finish, "Reading files", partial=add)
+        return True
+
+    def _list(self) -> None:
+        self.inspector.set_entries(entry for own in self._entries.values() for entry in own)
+        self._stack.setCurrentIndex(bool(self.files))
+        self._export.setEnabled(bool(self.files))
+
+    def _report(self, opened: list[CurveFile]) -> None:
+        if not opened:
+            self.banner.say("The folder holds no files.")
+        elif bad := [file for file in opened if file.problem]:
+            lead = f"{len(bad)} of {len(opened)} files gave no curve. " * (len(opened) > 1)
+            action = ("Choose the columns…", lambda: self.choose_columns(bad))
+            self.banner.say(lead + bad[0].problem, "warning", action)
+
+    def choose_columns(self, chosen: list[CurveFile]) -> ColumnsDialog:
+        def read(reader: Selection) -> None:
+            self._mapping = reader.settings
+            self.open_files([file.path for file in chosen], reader)
+
+        dialog = ColumnsDialog(self, chosen[0].problem or chosen[0].path.name, self._mapping)
+        dialog.chosen.connect(read)
+        dialog.open()
+        return dialog
+
+    def _selected_paths(self) -> list[Path]:
+        keys: set[Hashable] = set(self.inspector.keys)
+        return [path for path, own in self._entries.items() if any(e.key in keys for e in own)]
+
+    def _map_selected(self) -> None:
+        if paths := self._selected_paths():
+            self.choose_columns([self.files[path] for path in paths])
+
+    def _close(self) -> None:
+        for path in self._selected_paths():
+            del self.files[path], self._entries[path]
+        self._list()
+        self.inspector.refresh()
+
+    def _ask_files(self) -> None:
+        self.open_files(files.ask_open_many(self, "Open curves"))
+
+    def _ask_folder(self) -> None:
+        if folder := files.ask_folder(self, "Open a folder of curves"):
+            self.open_files([folder])
+
+
+def _entries(file: CurveFile) -> list[Entry]:
+    if file.problem:
+        return [Entry((file.path, 0), file.path.name, warning=file.problem, empty=True)]
+    return [
+        Entry(
+            (file.path, place),
+            curve.name,
+            partial(list, [curve]),
+            {"mV/s": float(f"{1e3 * curve.scan_rate:.3g}") if curve.scan_rate else None},
+            " ".join(curve.notes),
+        )
+        for place, curve in enumerate(file.curves)
+    ]

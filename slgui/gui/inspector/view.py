@@ -1,0 +1,203 @@
+"""The plot of curves: overlay, cycles, cursor, and an analysis's marks and handles."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pyqtgraph as pg
+from PySide6.QtCore import QPointF, QTimer, Signal
+from PySide6.QtWidgets import QSizePolicy, QWidget
+
+from slgui.api import Findings, Handle, Mark
+from slgui.core.curve import Curve
+from slgui.core.value import Floats
+from slgui.gui.inspector.entries import prefix_for
+from slgui.gui.plots import MOST_POINTS, Plot, colour_of
+from slgui.gui.widgets import Combo, column, label, row
+
+_AXES = {"iupac": "i against E", "us": "i against E, US style", "time": "i against t"}
+_AXES |= {"potential": "E against t"}
+_MOST_NAMES = 6
+_MOST_CYCLES = 500
+_DRAWN_POINTS = 12_000
+"""In all lines together; more would hold up the window."""
+
+
+class CurveView(QWidget):
+    dragged = Signal(object)
+    """The settings that a dragged handle gives, by name."""
+    cycle_changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.plot = Plot()
+        self.cycle, self.axes = Combo({None: "All cycles"}), Combo(_AXES)
+        self.readout = label(role="muted")
+        self.readout.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+        bar = row(self.cycle, self.axes)
+        bar.addWidget(self.readout, 1)
+        self.setLayout(layout := column(bar, spacing=6))
+        layout.addWidget(self.plot, 1)
+        self.curves: Sequence[Curve] = ()
+        self.handles: dict[str, Any] = {}
+        self._findings = Findings({})
+        self._lines: list[tuple[Any, Floats, Floats]] = []
+        self._units = ("", "")
+        self._cursor = pg.ScatterPlotItem(size=9, brush=None)
+        self._cursor.setZValue(50)
+        self.plot.item.vb.addItem(self._cursor, ignoreBounds=True)
+        self._zoomed = QTimer(self, singleShot=True, interval=120)
+        self._zoomed.timeout.connect(self._show_detail)
+        self.plot.item.vb.sigStateChanged.connect(lambda *_: self._zoomed.start())
+        self.plot.view.scene().sigMouseMoved.connect(self._hover)
+        self.cycle.currentIndexChanged.connect(lambda: self._draw(rescale=False))
+        self.cycle.currentIndexChanged.connect(self.cycle_changed)
+        self.axes.currentIndexChanged.connect(lambda: self._draw(rescale=True))
+
+    def show_curves(self, curves: Sequence[Curve], findings: Findings, rescale: bool) -> None:
+        self.curves, self._findings = curves, findings
+        spans = [(int(curve.cycle[0]), int(curve.cycle[-1])) for curve in curves]
+        numbers = sorted({n for a, b in spans for n in range(a, min(b, a + _MOST_CYCLES) + 1)})
+        options = {n: f"Cycle {n}" for n in numbers if len(numbers) > 1}
+        self.cycle.set_options({None: "All cycles", **options})
+        self.cycle.setEnabled(bool(options))
+        self._draw(rescale)
+
+    def _draw(self, rescale: bool) -> None:
+        plot, curves, axes = self.plot, self.curves, self.axes.value()
+        plot.clear()
+        self._cursor.clear()
+        self._lines, self.handles = [], {}
+        self.readout.clear()
+        if axes in ("iupac", "us") and curves and not any(c.is_voltammogram for c in curves):
+            held = {curve.technique for curve in curves}
+            axes = (
+                {"CA": "time", "CP": "potential"}.get(held.pop(), axes) if len(held) == 1 else axes
+            )
+        factor = self._label_axes(axes)
+        plot.item.invertX(axes == "us")
+        plot.item.invertY(axes == "us")
+        for index, curve in enumerate(curves):
+            if (cycle := self.cycle.value()) is not None:
+                curve = curve.take(slice(*np.searchsorted(curve.cycle, [cycle, cycle + 1])))
+            x = curve.potential if axes in ("iupac", "us") else curve.time
+            y = (
+                curve.potential
+                if axes == "potential"
+                else curve.current * factor / self._area(curve)
+            )
+            if not np.isfinite(x[:1]).any():
+                self.readout.setText("The file gives no times." if x.size else "")
+                continue
+            name = curve.name if 1 < len(curves) <= _MOST_NAMES else ""
+            short = name if len(name) < 22 else f"{name[:8]}…{name[-12:]}"
+            # A wide pen is slow, so an overlay of many is drawn thin.
+            width = 2.0 if len(curves) <= _MOST_NAMES else 1.0
+            item = plot.line(*self._thinned(x, y), short, index, width=width)
+            plot.series[item] = (curve.name, x, y)
+            self._lines.append((item, x, y))
+        if curves and axes in ("iupac", "us"):
+            self._draw_findings(factor / self._area(curves[-1]))
+        if rescale:
+            plot.item.enableAutoRange()
+        self._zoomed.start()
+
+    def _area(self, curve: Curve) -> float:
+        return (curve.area or 1.0) if all(other.area for other in self.curves) else 1.0
+
+    def _label_axes(self, axes: str) -> float:
+        """Returns what currents are multiplied by."""
+        curves = self.curves
+        sizes = [max(c.current.max(), -c.current.min()) / self._area(c) for c in curves]
+        prefix, factor = prefix_for(max(sizes, default=1.0))
+        references = {curve.reference for curve in curves}
+        against = references.pop() if len(references) == 1 else ""
+        potential = (f"Potential (V vs {against})" if against else "Potential (V)", "V")
+        dense = bool(curves) and all(curve.area for curve in curves)
+        unit = f"{prefix}A/cm²" if dense else f"{prefix}A"
+        current = (f"Current{' density' * dense} ({unit})", unit)
+        x = potential if axes in ("iupac", "us") else ("Time (s)", "s")
+        y = potential if axes == "potential" else current
+        simulated = any(curve.simulated for curve in curves)
+        self.plot.set_labels(x[0], y[0], "Simulated" if simulated else "")
+        self._units = (x[1], y[1])
+        return factor
+
+    def _draw_findings(self, factor: float) -> None:
+        draw_marks(self.plot, self._findings.marks, factor)
+        for handle in self._findings.handles:
+            item = pg.TargetItem((handle.potential, handle.current * factor), size=12, symbol="s")
+            item.setToolTip("Drag me along the curve.")
+            item.setPen(colour_of("text"))
+            item.setBrush(colour_of(1, 200))
+            item.sigPositionChangeFinished.connect(lambda item, h=handle: self._drop(h, item))
+            self.handles[handle.setting] = self.plot.add(item)
+
+    def _drop(self, handle: Handle, item: Any) -> None:
+        others = [h for h in self._findings.handles if h.group and h.group == handle.group]
+        places = {h.setting: h.potential for h in others} | {handle.setting: item.pos().x()}
+        self.dragged.emit({name: round(float(value), 4) for name, value in places.items()})
+
+    def _thinned(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
+        return thinned(x, y, min(MOST_POINTS // 4, _DRAWN_POINTS // len(self.curves)))
+
+    def _show_detail(self) -> None:
+        """After a zoom, a long curve is thinned again from the points in view."""
+        box = self.plot.item.vb
+        (left, right), whole = box.viewRange()[0], box.autoRangeEnabled()[0]
+        for item, x, y in self._lines:
+            if x.size <= _DRAWN_POINTS // len(self.curves) // 3:
+                continue
+            if whole:
+                if item.property("zoomed"):
+                    item.setData(*self._thinned(x, y), connect="finite")
+            else:
+                margin = (right - left) / 2
+                near = (x > left - margin) & (x < right + margin)
+                # The first point out of view becomes a gap, so that sweeps are not joined.
+                kept = np.flatnonzero(near | np.roll(near, 1))
+                detail = self._thinned(x[kept], np.where(near[kept], y[kept], np.nan))
+                item.setData(*detail, connect="finite")
+            item.setProperty("zoomed", not whole)
+
+    def _hover(self, position: QPointF) -> None:
+        box = self.plot.item.vb
+        at, (wide, high) = box.mapSceneToView(position), box.viewPixelSize()
+        nearest = None
+        for item, _, _ in self._lines:
+            x, y = item.getData()
+            pixels = np.nan_to_num(np.hypot((x - at.x()) / wide, (y - at.y()) / high), nan=np.inf)
+            if pixels.size and (nearest is None or pixels.min() < nearest[0]):
+                index = pixels.argmin()
+                nearest = (pixels[index], x[index], y[index], self.plot.series[item][0])
+        if nearest:
+            _, x, y, name = nearest
+            self._cursor.setData([x], [y], pen=pg.mkPen(colour_of("text"), width=2))
+            place = f"{x:.4g} {self._units[0]},  {y:.4g} {self._units[1]}"
+            self.readout.setText(f"{place}   {name}" if len(self._lines) > 1 else place)
+
+
+def thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
+    """About `most` points: the lowest and highest of each stretch, so that no peak is lost."""
+    if x.size <= most:
+        return x, y
+    stretch = -(-2 * x.size // most)
+    blocks = y[: y.size // stretch * stretch].reshape(-1, stretch)
+    starts = np.arange(len(blocks)) * stretch
+    ends = [starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1), [0, x.size - 1]]
+    kept = np.unique(np.concatenate(ends))
+    return x[kept], y[kept]
+
+
+def draw_marks(plot: Plot, marks: Sequence[Mark], factor: float = 1.0) -> None:
+    for mark in marks:
+        x, y = np.asarray(mark.x, float), np.asarray(mark.y, float) * factor
+        if mark.style == "line":
+            plot.line(x, y, colour="text", dashed=True, width=1)
+        else:
+            every = x.size // 300 + 1
+            plot.points(
+                x[::every], y[::every], colour=3 if x.size < 3 else 0, size=8 if x.size < 30 else 4
+            )
+        if mark.label and x.size:
+            plot.text(x[0], y[0], mark.label, anchor=(-0.15, 0.9 if y[0] >= 0 else 0.1))
