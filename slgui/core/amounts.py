@@ -83,3 +83,10 @@ def milligrams(text: str) -> float:
 
 def grams_per_millilitre(text: str) -> float:
     return _amount_of(text, "mass", "volume", "a density with its unit, such as '1.22 g/mL'")
+
+
+def volume_text(volume: float) -> str:
+    """A volume in µL, in the unit that suits it and with no digit lost."""
+    if volume >= 10_000:
+        return f"{volume / 1000:.8g} mL"
+    return f"{volume * 1000:.8g} nL" if 0 < volume < 0.1 else f"{volume:.8g} µL"

@@ -61,7 +61,8 @@ class Mixer:
         self.doses = find_doses(design, self.stocks, dosing)
         self.columns = tuple(c for c in design.columns if c in self.doses.columns)
         choices = [self.doses.solvent_choice, *(group.choice for group in self.doses.groups)]
-        self.inputs = (*self.columns, *filter(None, choices))
+        # With nothing but fixed amounts, any column will do to count the wells.
+        self.inputs = (*self.columns, *filter(None, choices)) or design.columns[:1]
 
         self.liquid = np.array([not stock.solid for stock in self.stocks])
         self.diluent = np.array([not stock.contains for stock in self.stocks])
@@ -91,6 +92,8 @@ class Mixer:
         With `drop_small`, under half of the smallest transfer becomes none, and is no fault.
         """
         mix = self._attempt(targets, drop_small)
+        if not self.columns:
+            return mix
         rows = np.flatnonzero(mix.fault == Fault.NONE)
         aims = {name: values[rows] for name, values in targets.items()}
         over = self._overshoot(self.values(mix.steps[rows], aims))
@@ -268,7 +271,7 @@ class Mixer:
                 low, high = parameter.span
             beyond = value - np.clip(value, low, high)
             over.append(np.where(np.abs(beyond) > 1e-10 * np.abs(value), beyond, 0.0))
-        return np.array(over).T if over else np.zeros((0, 0))
+        return np.array(over).T
 
     def _per(self, dose: Dose, limiting: Floats | float) -> Floats | float:
         return {"volume": self.volume, "limiting": limiting}.get(dose.measure.per, 1.0)

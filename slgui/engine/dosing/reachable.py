@@ -9,6 +9,8 @@ from slgui.core.design import Design
 from slgui.core.doses import find_doses
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.core.value import Floats, Mask
+from slgui.engine.candidates import numbers
+from slgui.engine.candidates.mixtures import Lattice
 from slgui.engine.dosing.mixer import Fault, Mix, Mixer, Targets
 
 CHUNK = 20_000
@@ -107,19 +109,10 @@ def _from_ranges(mixer: Mixer, count: int, rng: np.random.Generator) -> Targets:
         if isinstance(p, Choice):
             targets[p.name] = rng.choice(np.array(p.values, object), count)
         elif isinstance(p, Mixture):
-            x = rng.dirichlet(np.ones(len(p.columns)), count)
-            x[np.argsort(rng.random(x.shape), axis=1) >= p.most] = 0
-            x /= x.sum(axis=1, keepdims=True)
-            if p.step:
-                from slgui.engine.dosing.blocks import apportion
-
-                n = round(1 / p.step)
-                x = apportion(x * n, np.full(count, n)) / n
-            targets |= dict(zip(p.columns, x.T, strict=True))
-        elif p.size < np.inf:
-            targets[p.name] = rng.choice(p.levels(), count)
+            targets |= dict(zip(p.columns, Lattice.of(p).sample(count, rng).T, strict=True))
         else:
-            targets[p.name] = rng.uniform(*p.span, count)
+            values = numbers.value_at(p, rng.random(count))
+            targets[p.name] = numbers.nearest(p, values, exact=True)
     return targets
 
 
@@ -133,15 +126,10 @@ def _from_volumes(mixer: Mixer, count: int, rng: np.random.Generator) -> Targets
     steps[:, mixer.liquid] = np.where(rng.random((count, 1)) < 0.5, shares, scaled)
     for column, values in mixer.values(steps, targets).items():
         if isinstance(number := mixer.design.parameter(column), Number):
-            targets[column] = _snap(number, values)
+            low, high = number.span
+            inside = (number.values is not None or low == high) | (
+                (low <= values) & (values <= high)
+            )
+            nearest = numbers.nearest(number, np.nan_to_num(values), exact=True)
+            targets[column] = np.where(inside, nearest, np.nan)
     return targets
-
-
-def _snap(number: Number, values: Floats) -> Floats:
-    low, high = number.span
-    if number.values is not None or low == high:
-        levels = np.array(sorted(number.values or [low]))
-        return levels[np.searchsorted((levels[1:] + levels[:-1]) / 2, values)]
-    if number.step:
-        values = number.stepped(np.round((values - low) / number.step))
-    return np.where((low <= values) & (values <= high), values, np.nan)

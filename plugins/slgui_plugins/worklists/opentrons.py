@@ -1,0 +1,243 @@
+"""Python protocols for the Opentrons OT-2 and Flex, at API level 2.16.
+
+A user's words enter a protocol only through `ascii`, as string literals.
+"""
+
+import math
+from abc import abstractmethod
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import ClassVar, Literal
+
+from pydantic import Field
+
+from slgui.api import InputError, Limits, Transfer, Worklist, WorklistFormat, WorklistSettings
+from slgui_plugins.worklists.fields import decimal
+
+TIPS_PER_RACK = 96
+MOUNTS = ("left", "right")
+_COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442")
+
+
+@dataclass(frozen=True)
+class Pipette:
+    model: str
+    tips: str
+    least: float
+    most: float
+    """The lesser of what the pipette and its tips hold."""
+
+
+_PIPETTES = {
+    "p20": Pipette("p20_single_gen2", "opentrons_96_tiprack_20ul", 1, 20),
+    "p300": Pipette("p300_single_gen2", "opentrons_96_tiprack_300ul", 20, 300),
+    "p1000": Pipette("p1000_single_gen2", "opentrons_96_tiprack_1000ul", 100, 1000),
+    "50": Pipette("flex_1channel_50", "opentrons_flex_96_tiprack_50ul", 1, 50),
+    "1000": Pipette("flex_1channel_1000", "opentrons_flex_96_tiprack_1000ul", 5, 1000),
+    "1000-tips-200": Pipette("flex_1channel_1000", "opentrons_flex_96_tiprack_200ul", 5, 200),
+    "1000-tips-50": Pipette("flex_1channel_1000", "opentrons_flex_96_tiprack_50ul", 5, 50),
+}
+
+
+class OpentronsSettings(WorklistSettings):
+    source: Literal["reservoir-12", "tubes-24", "tubes-15", "tubes-6", "plate-96-deep"] = Field(
+        "reservoir-12", title="Stocks are in"
+    )
+    """A stock takes as many of its places as it needs."""
+    tips: Literal["always-new", "reuse-clean", "dispense-from-above"] = Field(
+        "always-new", title="Tips"
+    )
+    """Reuse clean keeps a tip until it dips into another liquid. From above, a tip never dips in
+    and serves a whole stock, but small drops may cling to it."""
+    refill: bool = Field(False, title="Pause for more tips")
+    """If the deck cannot hold all the tips, stop and ask for full racks."""
+
+
+class OT2Settings(OpentronsSettings):
+    left: Literal["p20", "p300", "p1000", "none"] = Field("p300", title="Left pipette")
+    """Single-channel, GEN2."""
+    right: Literal["p20", "p300", "p1000", "none"] = Field("p20", title="Right pipette")
+    """Single-channel, GEN2."""
+
+
+FlexPipette = Literal["50", "1000", "1000-tips-200", "1000-tips-50", "none"]
+
+
+class FlexSettings(OpentronsSettings):
+    left: FlexPipette = Field("1000", title="Left pipette (µL)")
+    """Single-channel, with its own tips or smaller ones."""
+    right: FlexPipette = Field("50", title="Right pipette (µL)")
+    """Single-channel, with its own tips or smaller ones."""
+
+
+@dataclass(frozen=True)
+class _Step:
+    transfer: Transfer
+    mount: str
+    pick_up: bool
+
+
+class _Opentrons(WorklistFormat):
+    robot: ClassVar[str]
+    slots: ClassVar[Sequence[str]]
+    set_up: ClassVar[Sequence[str]] = ()
+    settings: OpentronsSettings
+
+    @abstractmethod
+    def _mounted(self) -> tuple[str, str]: ...
+
+    def _pipettes(self) -> dict[str, Pipette]:
+        """By mount, the smaller first: it is the more precise."""
+        mounted = zip(MOUNTS, self._mounted(), strict=True)
+        if not (found := [(mount, _PIPETTES[name]) for mount, name in mounted if name != "none"]):
+            raise InputError("No pipette is mounted. Choose one for the left or the right.")
+        return dict(sorted(found, key=lambda item: item[1].most))
+
+    def limits(self) -> Limits:
+        ranges = [(pipette.least, pipette.most) for pipette in self._pipettes().values()]
+        return Limits(ranges, step=0.01, source=self.settings.source)
+
+    def write(self, worklist: Worklist) -> dict[str, bytes]:
+        if not worklist.plate.opentrons:
+            raise InputError(
+                f"The robot does not know the {worklist.plate.name}. Give the rack its Opentrons "
+                "load name, or choose a standard plate."
+            )
+        steps = list(self._steps(worklist))
+        racks = self._tip_racks(worklist, steps)
+        body = [*self._deck(worklist, racks), *self._transfers(worklist, steps, racks)]
+        name, plates = worklist.design.name, ", ".join(worklist.plates)
+        metadata = {"protocolName": name, "description": f"Fills {plates}. Written by slgui."}
+        lines = [
+            f"metadata = {metadata!a}",
+            f'requirements = {{"robotType": "{self.robot}", "apiLevel": "2.16"}}',
+            "\n\ndef run(protocol):",
+            *(f"    {line}".rstrip() for line in body),
+        ]
+        return {f"{self.name}.py": "".join(f"{line}\n" for line in lines).encode("ascii")}
+
+    def _steps(self, worklist: Worklist) -> Iterator[_Step]:
+        pipettes, policy = self._pipettes(), self.settings.tips
+        clean: dict[str, str] = {}  # by mount, the stock that its tip may go back into
+        for t in worklist.transfers:
+            mount = next(m for m, p in pipettes.items() if p.least <= t.volume <= p.most)
+            yield _Step(t, mount, pick_up=clean.pop(mount, None) != t.stock)
+            if policy == "dispense-from-above" or (policy == "reuse-clean" and not t.soils):
+                clean[mount] = t.stock
+
+    def _tip_racks(self, worklist: Worklist, steps: Sequence[_Step]) -> dict[str, int]:
+        """How many racks each mount gets."""
+        tips = Counter(step.mount for step in steps if step.pick_up)
+        racks = {mount: math.ceil(count / TIPS_PER_RACK) for mount, count in tips.items()}
+        plates = len(worklist.plates)
+        if (free := len(self.slots) - plates - worklist.racks) < len(racks):
+            raise InputError(
+                f"Too few deck slots: {plates} plates, {worklist.racks} source racks and the tips "
+                f"do not fit into {len(self.slots)}. Export one batch at a time, or use larger "
+                "plates or sources."
+            )
+        while sum(racks.values()) > free:
+            racks[max(racks, key=racks.__getitem__)] -= 1
+        used: Counter[str] = Counter()
+        for step in steps:
+            used[step.mount] += step.pick_up
+            if used[step.mount] > racks[step.mount] * TIPS_PER_RACK and not self.settings.refill:
+                raise InputError(
+                    f"Too few tips: they run out at well {step.transfer.well} of "
+                    f"{step.transfer.plate}. It takes {tips.total()}, and the deck has slots for "
+                    f"{free} racks. Pause for more tips (refill=true), reuse them, or export "
+                    "fewer wells."
+                )
+        return racks
+
+    def _deck(self, worklist: Worklist, racks: dict[str, int]) -> Iterator[str]:
+        assert worklist.rack is not None
+        slots = iter(self.slots)
+
+        def load(name: str, label: str) -> str:
+            return f"protocol.load_labware({name!a}, {next(slots)!a}, label={label!a})"
+
+        yield from self.set_up
+        for number, plate in enumerate(worklist.plates, 1):
+            yield f"plate{number} = {load(worklist.plate.opentrons, plate)}"
+        for number in range(1, worklist.racks + 1):
+            yield f"stocks{number} = {load(worklist.rack.opentrons, f'Stocks {number}')}"
+        for mount, count in racks.items():
+            pipette = self._pipettes()[mount]
+            yield f"{mount}_tips = ["
+            yield from (f"    {load(pipette.tips, f'Tips, {mount}')}," for _ in range(count))
+            yield "]"
+            instrument = f"{pipette.model!a}, {mount!a}, tip_racks={mount}_tips"
+            yield f"{mount} = protocol.load_instrument({instrument})"
+        yield ""
+        for index, supply in enumerate(s for s in worklist.supplies if s.sources):
+            colour = _COLOURS[index % len(_COLOURS)]
+            yield f"liquid = protocol.define_liquid({supply.stock.name!a}, '', {colour!a})"
+            for source in supply.sources:
+                well = f"stocks{source.rack + 1}[{source.well!a}]"
+                yield f"{well}.load_liquid(liquid, {decimal(source.load)})"
+
+    def _transfers(
+        self, worklist: Worklist, steps: Sequence[_Step], racks: dict[str, int]
+    ) -> Iterator[str]:
+        plates, pipettes = worklist.plates, self._pipettes()
+        above = self.settings.tips == "dispense-from-above"
+        used: Counter[str] = Counter()
+        stock = None
+        for step, last in zip(steps, _last_uses(steps), strict=True):
+            t, mount, volume = step.transfer, step.mount, decimal(step.transfer.volume)
+            if t.stock != stock:
+                stock = t.stock
+                yield from ("", f"protocol.comment({f'Adding {stock}'!a})")
+            if step.pick_up:
+                if used[mount] == racks[mount] * TIPS_PER_RACK:
+                    yield f"protocol.pause('Replace all tip racks of the {mount} pipette.')"
+                    yield f"{mount}.reset_tipracks()"
+                    used[mount] = 0
+                used[mount] += 1
+                yield f"{mount}.pick_up_tip()"
+            if pipettes[mount].model == "flex_1channel_50":
+                yield f"{mount}.configure_for_volume({volume})"
+            well = f"plate{plates.index(t.plate) + 1}[{t.well!a}]" + ".top()" * above
+            yield f"{mount}.aspirate({volume}, stocks{t.source.rack + 1}[{t.source.well!a}])"
+            yield f"{mount}.dispense({volume}, {well})"
+            if above:
+                yield f"{mount}.blow_out()"
+            if last:
+                yield f"{mount}.drop_tip()"
+
+
+def _last_uses(steps: Sequence[_Step]) -> list[bool]:
+    """For each step, whether its tip is done with."""
+    done = dict.fromkeys(MOUNTS, True)
+    flags = []
+    for step in reversed(steps):
+        flags.append(done[step.mount])
+        done[step.mount] = step.pick_up
+    return flags[::-1]
+
+
+class OpentronsOT2(_Opentrons):
+    name = "opentrons-ot2"
+    title = "Opentrons OT-2"
+    help = "A Python protocol to import into the Opentrons App."
+    robot = "OT-2"
+    slots = tuple(str(slot) for slot in range(1, 12))
+    settings: OT2Settings
+
+    def _mounted(self) -> tuple[str, str]:
+        return self.settings.left, self.settings.right
+
+
+class OpentronsFlex(_Opentrons):
+    name = "opentrons-flex"
+    title = "Opentrons Flex"
+    help = "A Python protocol to import into the Opentrons App, with the trash bin in A3."
+    robot = "Flex"
+    slots = ("D1", "D2", "D3", "C1", "C2", "C3", "B1", "B2", "B3", "A1", "A2")
+    set_up = ("protocol.load_trash_bin('A3')",)
+    settings: FlexSettings
+
+    def _mounted(self) -> tuple[str, str]:
+        return self.settings.left, self.settings.right
