@@ -9,7 +9,7 @@ import pandas as pd
 from slgui.app import molecules
 from slgui.app.inference import infer
 from slgui.app.task_columns import same_within, task_descriptors, task_labels
-from slgui.core.design import Design
+from slgui.core.design import RESERVED, Design
 from slgui.core.errors import InputError, unknown
 from slgui.core.text import fold
 from slgui.core.value import Floats, Ints
@@ -19,7 +19,6 @@ from slgui.storage.sheets.questions import Answers
 from slgui.storage.sheets.reading import Reading, expecting
 from slgui.storage.sheets.sheet import Column
 from slgui.storage.sheets.source import Source, open_sheet
-from slgui.storage.sheets.typed import holds_numbers
 
 MAX_LEVELS = 200
 
@@ -125,13 +124,9 @@ def _inputs(reading: Reading, columns: Sequence[Column]) -> list[Column]:
     kept = []
     for column in columns:
         many = len(column.distinct) > min(MAX_LEVELS, 0.9 * len(column.cells))
-        if fold(column.header) in ("id", "status") or (many and not holds_numbers(column)):
-            if not many or not roles.is_numeric(reading, column):
-                reading.remarks.append(
-                    f"Column '{column.header}' labels the rows, and is no input."
-                )
-                continue
-        if choice := roles.described(column, choices):
+        if fold(column.header) in RESERVED or (many and not roles.is_numeric(reading, column)):
+            reading.remarks.append(f"Column '{column.header}' labels the rows, and is no input.")
+        elif choice := roles.described(column, choices):
             reading.remarks.append(f"Column '{column.header}' describes {choice.header}.")
         else:
             kept.append(column)

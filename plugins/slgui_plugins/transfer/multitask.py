@@ -21,7 +21,7 @@ from slgui_plugins.transfer.measured import (
 MOST_GRADES = 6
 """A finer scale is treated as a measured value."""
 JUDGED_FROM, LEAST_SKILL = 30, 0.15
-"""Results are left out if there are this many, and they cannot even be predicted from each other."""
+"""Results are left out if there are this many, and they do not even predict each other."""
 VERSION = 1
 
 
