@@ -105,7 +105,9 @@ def outcome_of(
             recipe = adapted(Recipe(chosen, design.corrections, background), design, experiment)
             found = recipe.findings(recipe.correct(curves))
             if output not in found.values:
-                raise InputError(" ".join([f"The curve gives no {output}.", *found.notes]))
+                raise InputError(
+                    " ".join([f"The curve gives no {output.replace('_', ' ')}.", *found.notes])
+                )
             value = _in_unit(found.values[output], outputs_of(chosen)[output], objective.unit)
             outcome.results[objective.name] = Result(value, found.bounds.get(output, ""))
         except SlguiError as error:

@@ -104,6 +104,8 @@ def _from_table(path: Path, chosen: Reader | None, answers: Mapping[str, str]) -
         raise
     except InputError as error:
         raise InputError(f"{path.name} is of no format that slgui knows. {_EXPORT}") from error
+    if not len(sheet):
+        raise InputError(f"{path.name} has no rows of numbers. {_EXPORT}")
     reading = Reading(sheet, answers)
 
     @cache

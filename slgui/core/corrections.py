@@ -11,7 +11,6 @@ from slgui.core.errors import InputError
 from slgui.core.value import Floats, Value
 
 Electrode = Literal[
-    "unknown",
     "RHE",
     "SHE",
     "Ag/AgCl (sat. KCl)",
@@ -40,31 +39,33 @@ _PER_PH = 0.05916
 
 
 class Corrections(Value):
-    sign: Literal["automatic", "as stored", "flipped"] = Field("automatic", title="Sign")
+    sign: Literal["automatic", "as stored", "flipped"] = Field(default="automatic", title="Sign")
     """Anodic current is shown positive. Automatic flips a curve only if its format does not say
     which way it is stored and its shape shows that cathodic current is positive."""
-    reference: Electrode = Field("unknown", title="Measured against")
+    reference: Literal["unknown", Electrode] = Field(default="unknown", title="Measured against")
     """The reference electrode in the cell."""
-    scale: Electrode | None = Field(None, title="Show against")
+    scale: Literal["the same", Electrode] = Field(default="the same", title="Show against")
     """The electrode to convert potentials to."""
-    ph: float | None = Field(None, ge=-2, le=17, title="pH")
+    ph: float | None = Field(default=None, ge=-2, le=17, title="pH")
     """Needed to convert to or from RHE."""
-    offset: float = Field(0.0, ge=-10, le=10, title="Add (V)")
+    offset: float = Field(default=0.0, ge=-10, le=10, title="Add (V)")
     """Added to every potential: a calibration, or minus E½ of ferrocene."""
-    area: float | None = Field(None, gt=0, title="Area", json_schema_extra={"unit": "cm²"})
+    area: float | None = Field(default=None, gt=0, title="Area", json_schema_extra={"unit": "cm²"})
     """The electrode's area, for current densities."""
-    resistance: float = Field(0.0, ge=0, title="Resistance", json_schema_extra={"unit": "Ω"})
+    resistance: float = Field(
+        default=0.0, ge=0, title="Resistance", json_schema_extra={"unit": "Ω"}
+    )
     """The resistance that the potentiostat left uncompensated; iR is taken off the potential."""
 
     @model_validator(mode="after")
     def _check(self) -> Self:
-        if self.target != self.reference and "unknown" in (self.target, self.reference):
+        if self.target != self.reference and self.reference == "unknown":
             raise ValueError("to convert potentials, say which reference electrode was used.")
         return self
 
     @property
-    def target(self) -> Electrode:
-        return self.scale if self.scale and self.scale != "unknown" else self.reference
+    def target(self) -> str:
+        return self.reference if self.scale == "the same" else self.scale
 
     def _versus_she(self, electrode: str) -> float:
         if electrode != "RHE":

@@ -102,7 +102,12 @@ def _unfinished(curve: Curve, settings: dict[str, str]) -> bool:
     """Whether sweeps are missing, or the last one ends at none of the limits that were set."""
     keys = ("High E (V)", "Low E (V)", "Final E (V)", "Init E (V)")
     limits = [lines.number(settings[key]) for key in keys if key in settings]
-    if not curve.is_voltammogram or not limits or curve.potential.size < 2:
+    if (
+        not curve.is_voltammogram
+        or not limits
+        or np.isnan(limits).any()
+        or curve.potential.size < 2
+    ):
         return False
     reach = max(3 * np.abs(np.diff(curve.potential[-9:])).max(), 0.01)
     arrived = any(abs(curve.potential[-1] - limit) <= reach for limit in limits)

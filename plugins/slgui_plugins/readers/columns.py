@@ -1,6 +1,7 @@
 """Which columns of a table hold the potential, current, time and cycle, and in what units."""
 
 import re
+import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
@@ -10,15 +11,15 @@ import numpy as np
 from slgui.api import Curve, Floats, InputError
 from slgui_plugins.readers.text import cells, delimiter_of, read_rows
 
-_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "µ": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
+_PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0, "h": 3600.0}
-_PER_CM2 = r"\s*(?:/\s*cm\^?[2²]|[·.*]?\s*cm\^?(?:[-−]2|⁻²))"
+_PER_CM2 = r"\s*(?:/\s*cm\^?2|[·.*]?\s*cm\^?[-−]2)"
 _END = r"(?:\s+vs\b.*)?[\s)\]]*$"
 _START = r"(?:^|[\s/(\[_,])"
 _UNITS = {
-    "potential": re.compile(rf"{_START}(m?)(?:V|[Vv]olts?){_END}"),
-    "current": re.compile(rf"{_START}([muµμnp]?)(?:A|[Aa]mps?)({_PER_CM2})?{_END}"),
-    "time": re.compile(rf"{_START}({'|'.join(_SECONDS)}){_END}"),
+    "potential": rf"{_START}(m?)(?:V|[Vv]olts?){_END}",
+    "current": rf"{_START}([muμnp]?)(?:A|[Aa]mps?)({_PER_CM2})?{_END}",
+    "time": rf"{_START}({'|'.join(_SECONDS)}){_END}",
 }
 # For each role, the names that it goes by, the most trusted first.
 _NAMES = {
@@ -56,11 +57,15 @@ Layout = Mapping[str, Sequence[Column]]
 
 def column_of(role: str, index: int, header: str) -> tuple[str, Column]:
     """A header's bare name, and the column with the unit that the header names."""
-    header = header.strip().lstrip("#% ")
-    match = _UNITS[role].search(header) if role in _UNITS else None
+    header = unicodedata.normalize("NFKC", header).strip().lstrip("#% ")
+    match = None
+    if role in _UNITS:
+        # A header all in one case has lost its case: 'I/MA' is not in megamperes.
+        one_case = header.isupper() or header.islower()
+        match = re.search(_UNITS[role], header, re.IGNORECASE if one_case else 0)
     if not match:
         return header.lower(), Column(index, None)
-    factor = (_SECONDS if role == "time" else _PREFIXES)[match[1]]
+    factor = (_SECONDS if role == "time" else _PREFIXES)[match[1].lower()]
     name = header[: match.start()].rstrip(" /([_,").lower()
     return name, Column(index, factor, role == "current" and bool(match[2]))
 
@@ -101,8 +106,14 @@ def curves_in(
         # Beside a longer curve, a shorter one leaves empty cells, which are no loss.
         filled = np.isfinite(arrays["potential"]) | np.isfinite(arrays["current"])
         rows = np.flatnonzero(filled) if len(currents) > 1 else np.arange(filled.size)
-        label = arrays.pop("curve", None)
-        changes = [] if label is None else np.flatnonzero(np.abs(np.diff(label[rows])) > 0) + 1
+        whole = np.isfinite(arrays["potential"] + arrays["current"])[rows]
+        if whole.any() and whole.mean() < 0.75 and (~whole).sum() > 3:
+            raise InputError(
+                f"{(~whole).sum()} of its {rows.size} rows, the first being data row"
+                f" {rows[whole.argmin()] + 1}, have no plain number as potential or current."
+            )
+        label = arrays.pop("curve", np.zeros(filled.size))
+        changes = np.flatnonzero(np.abs(np.diff(label[rows])) > 0) + 1
         for part in np.split(rows, changes):
             given = {role: x[part] for role, x in arrays.items() if np.isfinite(x[part]).any()}
             if "potential" in given and "current" in given:

@@ -24,7 +24,7 @@ class PalmSensText(Reader):
     help = "Reads what PSTrace and PStouch export as CSV."
 
     def recognises(self, data: bytes) -> bool:
-        return lines.opening(data).lstrip(b'"').startswith(b"Date and time:")
+        return bool(re.search(rb'Date and time( measurement)?:"?[,;\t]', lines.opening(data)))
 
     def read(self, data: bytes) -> list[Curve]:
         text = lines.text_of(data)
@@ -33,8 +33,8 @@ class PalmSensText(Reader):
         delimiter = match[1]
         units = lines.cells(match[0], delimiter)
         above = [lines.cells(x, delimiter) for x in text[: match.start()].split("\n") if x.strip()]
-        dated = above[-1][0].startswith("Date and time measurement")
-        titles = above[-2 if dated else -1] + [""] * len(units)
+        dated = bool(above[1:]) and above[-1][0].startswith("Date and time measurement")
+        titles = (above[-2 if dated else -1] if above else []) + [""] * len(units)
         # Impedance results may follow the curves, under names of their own.
         block = re.split(r'\n"?[A-Za-z]', text[match.end() :], maxsplit=1)
         rows = block[0] + "\n" * (len(block) - 1)

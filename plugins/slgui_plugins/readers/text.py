@@ -36,7 +36,7 @@ def text_of(data: bytes) -> str:
     """With plain line ends, and without the byte-order marks that some programs strew."""
     if data.startswith((b"\xff\xfe", b"\xfe\xff")):
         data = data[: len(data) // 2 * 2]  # A cut can fall within a character.
-    text = decode(data).replace("\ufeff", "")
+    text = decode(data).replace("\ufeff", "").replace("\xa0", " ")
     return text.replace("\r", "" if "\n" in text else "\n")
 
 

@@ -9,6 +9,7 @@ from slgui.app.curve_analysis import Recipe
 from slgui.core.curve import Curve
 
 _PREFIXES = ("", "m", "µ", "n", "p")
+_TITLES = {"r_squared": "R²", "half_wave_potential": "E½", "peak_separation": "ΔEp"}
 
 
 @dataclass(frozen=True)
@@ -42,4 +43,4 @@ def quantity_text(value: float, unit: str, bound: str = "") -> str:
 
 
 def title_of(output: str) -> str:
-    return {"r_squared": "R²"}.get(output) or output.replace("_", " ").capitalize()
+    return _TITLES.get(output) or output.replace("_", " ").capitalize()

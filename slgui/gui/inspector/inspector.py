@@ -23,7 +23,7 @@ from slgui.gui.inspector.view import CurveView, draw_marks
 from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import boxed, column, label, row
+from slgui.gui.widgets import boxed, column, label
 
 MOST_OVERLAID = 24
 
@@ -54,19 +54,20 @@ class Inspector(QWidget):
         self.values.horizontalHeader().hide()
         self.values.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
         self.notes = label(role="muted", wrap=True)
-        self._findings = boxed(row(self.values, self.chart))
-        self._findings.setFixedHeight(178)
-        self._findings.hide()
+        self.values.hide()
+        self.chart.hide()
         page = column(spacing=6)
-        page.addWidget(self.view, 1)
-        for part in (self._findings, self.notes, self.drawing):
+        page.addWidget(self.view, 3)
+        page.addWidget(self.chart, 2)
+        for part in (self.notes, self.drawing):
             page.addWidget(part)
         self.tabs = QTabWidget(documentMode=True)
         for title, layout in (("Plot", page), ("Gallery", column(self.gallery, self.ranking))):
             layout.setContentsMargins(0, 8, 0, 0)
             self.tabs.addTab(boxed(layout), title)
+        side = boxed(column(self.controls, self.values))
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        for stretch, part in ((0, self.list), (1, self.tabs), (0, self.controls)):
+        for stretch, part in ((0, self.list), (1, self.tabs), (0, side)):
             splitter.addWidget(part)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setSizes([250, 600, 300])
@@ -146,8 +147,12 @@ class Inspector(QWidget):
             for name, value in found.values.items()
         ]
         self.values.set_frame(pd.DataFrame(rows, columns=["Quantity", "Value"]))
-        self.values.resizeColumnToContents(0)
-        self._findings.setVisible(bool(rows))
+        self.values.setColumnWidth(0, self.values.sizeHintForColumn(0) + 12)
+        self.values.setColumnWidth(1, 40)
+        self.values.setFixedHeight(
+            len(rows) * self.values.verticalHeader().defaultSectionSize() + 6
+        )
+        self.values.setVisible(bool(rows))
         self.notes.setText(" ".join(list(dict.fromkeys(shown.notes))[:4]))
         self.notes.setVisible(bool(shown.notes))
         self.chart.clear()

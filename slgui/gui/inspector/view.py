@@ -12,7 +12,7 @@ from slgui.api import Findings, Handle, Mark
 from slgui.core.curve import Curve
 from slgui.core.value import Floats
 from slgui.gui.inspector.entries import prefix_for
-from slgui.gui.plots import MOST_POINTS, Plot, colour_of
+from slgui.gui.plots import SMOOTH_POINTS, Plot, colour_of
 from slgui.gui.widgets import Combo, column, label, row
 
 _AXES = {"iupac": "i against E", "us": "i against E, US style", "time": "i against t"}
@@ -42,7 +42,7 @@ class CurveView(QWidget):
         self.handles: dict[str, Any] = {}
         self._findings = Findings({})
         self._lines: list[tuple[Any, Floats, Floats]] = []
-        self._units = ("", "")
+        self._units, self._most = ("", ""), SMOOTH_POINTS
         self._cursor = pg.ScatterPlotItem(size=9, brush=None)
         self._cursor.setZValue(50)
         self.plot.item.vb.addItem(self._cursor, ignoreBounds=True)
@@ -54,8 +54,10 @@ class CurveView(QWidget):
         self.cycle.currentIndexChanged.connect(self.cycle_changed)
         self.axes.currentIndexChanged.connect(lambda: self._draw(rescale=True))
 
-    def show_curves(self, curves: Sequence[Curve], findings: Findings, rescale: bool) -> None:
-        self.curves, self._findings = curves, findings
+    def show_curves(
+        self, curves: Sequence[Curve], findings: Findings | None = None, rescale: bool = True
+    ) -> None:
+        self.curves, self._findings = curves, findings or Findings({})
         spans = [(int(curve.cycle[0]), int(curve.cycle[-1])) for curve in curves]
         numbers = sorted({n for a, b in spans for n in range(a, min(b, a + _MOST_CYCLES) + 1)})
         options = {n: f"Cycle {n}" for n in numbers if len(numbers) > 1}
@@ -75,6 +77,9 @@ class CurveView(QWidget):
                 {"CA": "time", "CP": "potential"}.get(held.pop(), axes) if len(held) == 1 else axes
             )
         factor = self._label_axes(axes)
+        cycles = max((int(c.cycle[-1] - c.cycle[0]) + 1 for c in curves), default=1)
+        wanted = max(SMOOTH_POINTS - 10, 400 * cycles)
+        self._most = min(wanted, _DRAWN_POINTS // max(len(curves), 1))
         plot.item.invertX(axes == "us")
         plot.item.invertY(axes == "us")
         for index, curve in enumerate(curves):
@@ -126,7 +131,7 @@ class CurveView(QWidget):
     def _draw_findings(self, factor: float) -> None:
         draw_marks(self.plot, self._findings.marks, factor)
         for handle in self._findings.handles:
-            item = pg.TargetItem((handle.potential, handle.current * factor), size=12, symbol="s")
+            item = pg.TargetItem((handle.potential, handle.current * factor), size=8, symbol="s")
             item.setToolTip("Drag me along the curve.")
             item.setPen(colour_of("text"))
             item.setBrush(colour_of(1, 200))
@@ -139,14 +144,14 @@ class CurveView(QWidget):
         self.dragged.emit({name: round(float(value), 4) for name, value in places.items()})
 
     def _thinned(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        return thinned(x, y, min(MOST_POINTS // 4, _DRAWN_POINTS // len(self.curves)))
+        return thinned(x, y, self._most)
 
     def _show_detail(self) -> None:
         """After a zoom, a long curve is thinned again from the points in view."""
         box = self.plot.item.vb
         (left, right), whole = box.viewRange()[0], box.autoRangeEnabled()[0]
         for item, x, y in self._lines:
-            if x.size <= _DRAWN_POINTS // len(self.curves) // 3:
+            if x.size <= self._most:
                 continue
             if whole:
                 if item.property("zoomed"):
