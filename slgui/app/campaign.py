@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from os import PathLike
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import pandas as pd
 
@@ -20,6 +20,9 @@ from slgui.engine.evidence import conditions_table, results_matrix
 from slgui.storage.campaign_file import LogEntry
 from slgui.storage.record import Change, Record
 from slgui.storage.store import Store, undo_stacks
+
+if TYPE_CHECKING:
+    from slgui.app.insight import Insight
 
 __all__ = ["Campaign", "Change", "LogEntry", "Record", "batch_table", "experiments_table"]
 
@@ -123,6 +126,18 @@ class Campaign:
         predictions = Predictor(record).predict(conditions)
         same_rows = isinstance(table, pd.DataFrame) and len(table) == len(predictions)
         return predictions.set_axis(table.index) if same_rows else predictions
+
+    def insight(self) -> "Insight":
+        """Cross-validation, importance, slices, suspected outliers and advice on stopping."""
+        from slgui.app.insight import Insight
+
+        return Insight(self.record())
+
+    def report(self, path: FilePath, progress: Progress | None = None) -> Path:
+        """Write a report, as a .html page or .pdf slides."""
+        from slgui.app.report import write_report
+
+        return write_report(self, path, progress)
 
     def experiments(self) -> pd.DataFrame:
         """Every experiment: `id`, `status`, parameters, objectives, and what else is recorded."""

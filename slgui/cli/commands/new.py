@@ -41,7 +41,7 @@ def new(
     from slgui.app.components import share_settings
     from slgui.app.inference import create_from_inference, infer
     from slgui.app.planning import size
-    from slgui.app.replay import replay_inference
+    from slgui.app.replay import create_replay_from
     from slgui.app.specification import read_specification
     from slgui.app.tables import parse_answers
     from slgui.core.design import Design
@@ -71,7 +71,7 @@ def new(
             every_column=bool(replay),
             answers=parse_answers(answer),
         )
-        create = replay_inference if replay else create_from_inference
+        create = create_replay_from if replay else create_from_inference
         campaign = create(file, found, chosen(found.design))
         for header, why in found.ignored.items():
             say(f"Left out '{header}': {why}")

@@ -1,0 +1,238 @@
+"""What the Model page and the report say about a campaign."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slgui.api import Dataset, Posterior
+from slgui.app.campaign import Campaign
+from slgui.app.planning import make_planner
+from slgui.app.prediction import Predictor
+from slgui.core.errors import Exhausted, PluginError
+from slgui.core.progress import Progress
+from slgui.core.value import Floats, Mask
+from slgui.engine import goals, pareto
+from slgui.engine.batch import BatchPlanner
+from slgui.engine.candidates.listing import listing
+from slgui.engine.candidates.sampling import Sampler
+from slgui.engine.evidence import conditions_table
+from slgui.engine.insight import stopping, views
+from slgui.engine.insight.stopping import Advice
+from slgui.engine.insight.validation import FEWEST, Z90, Validation, cross_validate
+from slgui.engine.insight.views import ternary_xy
+from slgui.storage.record import Record
+
+__all__ = [
+    "Z90",
+    "Advice",
+    "Cut",
+    "Front",
+    "Insight",
+    "Validation",
+    "suspected_outliers",
+    "ternary_xy",
+]
+
+_IMPORTANCE_CELLS = 10_000
+
+
+@dataclass(frozen=True, eq=False)
+class Cut:
+    """Predictions along some columns, with an array axis for each; NaN where a mixture overflows."""
+
+    axes: Mapping[str, np.ndarray]
+    mean: Floats
+    sd: Floats
+
+
+@dataclass(frozen=True, eq=False)
+class Front:
+    ids: tuple[str, ...]
+    results: pd.DataFrame
+    """A column per objective."""
+    best: Mask
+    """On the Pareto front, and within the limits."""
+
+
+class Insight:
+    """For one state of a campaign, and one thread at a time. Each answer is worked out once."""
+
+    def __init__(self, record: Record, progress: Progress | None = None) -> None:
+        self.record, self.design = record, record.design
+        self.progress = progress or Progress()
+        self.predictor = Predictor(record)
+        self.conditions = conditions_table(self.design, record.finished)
+        self._validations: dict[str, Validation | None] = {}
+
+    @property
+    def learnt(self) -> list[str]:
+        """The objectives for which there is a model."""
+        return [name for name in self.predictor.data if self.predictor.knows(name)]
+
+    def validation(self, name: str) -> Validation | None:
+        """None while there are too few results."""
+        if name not in self._validations:
+            self._validations[name] = self._validate(name)
+        return self._validations[name]
+
+    def suspects(self) -> dict[str, str]:
+        """By id, why a result looks like an outlier. Nothing is ever dropped for it."""
+        found = {}
+        for check in filter(None, map(self.validation, self.learnt)):
+            for row in np.flatnonzero(check.suspects):
+                found[check.ids[row]] = (
+                    f"{check.objective.label} is {check.measured[row]:.4g}, where the other results "
+                    f"suggest {check.predicted[row]:.3g} ± {Z90 * check.sd[row]:.2g}. "
+                    "It may be a mistake or a discovery: check it, or repeat it."
+                )
+        return found
+
+    def importance(self, name: str) -> pd.Series:
+        """By column, its share of the variation that the model predicts; largest first."""
+        rng = np.random.default_rng(0)
+        count = max(50, _IMPORTANCE_CELLS // (len(self.design.columns) + 9))
+        table = listing(self.design, self.record.table("candidates"))
+        table = Sampler(self.design, rng).sample(count) if table is None else table
+        table = table.iloc[rng.integers(len(table), size=count)].reset_index(drop=True)
+        for column in self.conditions.columns.difference(table.columns):
+            if len(seen := self.conditions[column].dropna()):
+                table[column] = rng.choice(seen.to_numpy(), count)
+        return views.importance(self.design, table, lambda rows: self._predict(name, rows)[0])
+
+    @cached_property
+    def ranking(self) -> list[int]:
+        """Places in `record.finished`, best first: within the limits, then by weighted merit."""
+        wanted = [c for c, o in enumerate(self.design.objectives) if o.goal != "limit"]
+        objectives, y = [self.design.objectives[c] for c in wanted], self.predictor.evidence.y
+        merits = goals.merits(objectives, y[:, wanted])
+        score = np.nan_to_num(merits @ goals.scaled_weights(objectives, merits), nan=-np.inf)
+        order = np.lexsort((-score, ~goals.within_limits(self.design.objectives, y)))
+        return [int(row) for row in order if self.record.finished[row].status != "failed"]
+
+    @cached_property
+    def anchor(self) -> dict[str, Any]:
+        """The best experiment's conditions; mid-range values where it has none."""
+        best = self.record.finished[self.ranking[0]].conditions if self.ranking else {}
+        anchor: dict[str, Any] = {}
+        for parameter in self.design.parameters:
+            for column in parameter.columns:
+                values = self._axis(column, 3)
+                usual = values[len(values) // 2]
+                if parameter.kind == "mixture":
+                    usual = 0.0 if best.keys() & parameter.columns else 1 / len(parameter.columns)
+                anchor[column] = best.get(column, usual)
+        return anchor
+
+    def cut(self, name: str, columns: Sequence[str], anchor: Mapping[str, Any]) -> Cut:
+        """A slice along one column, or a surface over two, with the rest held at `anchor`."""
+        axes = {column: self._axis(column, 61 if len(columns) == 1 else 41) for column in columns}
+        table = views.grid(self.design, pd.DataFrame([anchor]), axes)
+        possible = table[list(columns)].notna().all(axis=1).to_numpy()
+        shape = [len(values) for values in axes.values()]
+        mean, sd = (
+            np.where(possible, z, np.nan).reshape(shape) for z in self._predict(name, table)
+        )
+        return Cut(axes, mean, sd)
+
+    def ternary(self, name: str, corners: Sequence[str], anchor: Mapping[str, Any]) -> Cut:
+        """Over the shares of three components; all axes are (m,), as are mean and sd."""
+        table, shares = views.triangle(self.design, pd.DataFrame([anchor]), corners, steps=40)
+        return Cut(dict(zip(corners, shares.T, strict=True)), *self._predict(name, table))
+
+    def what_if(self, conditions: Mapping[str, Any]) -> list[str]:
+        """In words: each objective's prediction, and any rule that the conditions break."""
+        table = pd.DataFrame([conditions])
+        row = self.predictor.predict(table).iloc[0]
+        lines = []
+        for objective in self.design.objectives:
+            mean, sd = row[f"{objective.name}_mean"], row[f"{objective.name}_sd"]
+            chance = row.get(f"{objective.name}_chance")
+            if not np.isnan(mean) and not objective.pass_fail:
+                spread = f" ± {Z90 * sd:.2g}" if sd else ""
+                lines.append(f"{objective.name}: {mean:.4g}{spread} {objective.unit}".strip())
+            if chance is not None:
+                lines.append(f"{objective.name}: {chance:.0%} chance of success")
+        rules = self.design.rules(table).items()
+        return lines + [f"This breaks the rule {rule}." for rule, obeyed in rules if not obeyed[0]]
+
+    @cached_property
+    def front(self) -> Front:
+        objectives, y = self.design.objectives, self.predictor.evidence.y
+        wanted = [c for c, objective in enumerate(objectives) if objective.goal != "limit"]
+        merits = goals.merits([objectives[c] for c in wanted], y[:, wanted])
+        merits[~goals.within_limits(objectives, y)] = np.nan
+        results = pd.DataFrame(y, columns=[objective.name for objective in objectives])
+        return Front(tuple(e.id for e in self.record.finished), results, pareto.on_front(merits))
+
+    @cached_property
+    def advice(self) -> Advice:
+        """On stopping: the planner's own next picks are drawn from the model, and compared."""
+        checks = [self.validation(name) for name in self.predictor.data]
+        if None in checks:
+            return Advice("Go on.", f"Advice on stopping needs {FEWEST} results that differ.")
+        explained = min(check.explained for check in checks if check)
+        if self.design.aim == "map":
+            text = f"The map explains {max(0, explained):.0%} of the variation in unseen results."
+            return Advice("You could stop." if explained >= 0.9 else "Go on.", text)
+        encoding, evidence = self.predictor.encoding, self.predictor.evidence
+        planner = make_planner(self.design, encoding.features)
+        planner.use(self.predictor.learner.fitting)
+        try:
+            batches = BatchPlanner(planner, encoding, self.record.table("candidates"))
+            ahead = batches.plan(self.record.finished, evidence, stopping.AHEAD, None)
+        except Exhausted as nothing_left:
+            return Advice("There is nothing more to try.", str(nothing_left))
+        draws = self._draws(pd.DataFrame([suggestion.conditions for suggestion in ahead]))
+        chance = stopping.chance_of_gain(self.design, evidence.y, draws)
+        return stopping.advise(self.design, chance, len(ahead), trusted=explained >= 0.3)
+
+    def _draws(self, table: pd.DataFrame) -> Floats:
+        """(draws, rows, objectives) joint draws from the model."""
+        rng, x = np.random.default_rng(0), self.predictor.encoding.matrix(table)
+        draws = np.empty((stopping.DRAWS, len(table), len(self.design.objectives)))
+        for column, objective in enumerate(self.design.objectives):
+            if objective.formula:
+                draws[..., column] = self.design.evaluate(objective.formula, table)
+                continue
+            belief = self.predictor.posterior(objective.name, x)
+            # A lucky measurement is no gain, but a success is one however it came about.
+            noise = belief.noise if objective.goal == "success" else 0.0
+            values = rng.normal(belief.sample(rng, stopping.DRAWS), noise)
+            if grades := self.predictor.data[objective.name].grades:
+                values = np.array(grades)[np.abs(values[..., None] - grades).argmin(axis=-1)]
+            draws[..., column] = objective.sign * values
+        return draws
+
+    def _validate(self, name: str) -> Validation | None:
+        objective, data = self.design.objective(name), self.predictor.data[name]
+        if len(np.unique(data.x, axis=0)) < FEWEST or np.ptp(data.y) == 0:
+            return None
+
+        def fit(rest: Dataset, x: Floats) -> Posterior:
+            self.progress.check()
+            return self.predictor.learner.fit(objective, rest, x)
+
+        learnt = [e for e in self.record.finished if e.status != "failed" and name in e.results]
+        exact = np.array([not experiment.results[name].bound for experiment in learnt])
+        if len(np.unique(data.y[exact])) < 2:
+            return None
+        return cross_validate(fit, objective, data, [e.id for e in learnt], exact)
+
+    def _axis(self, column: str, points: int) -> np.ndarray:
+        return views.axis(self.design, column, self.conditions[column], points)
+
+    def _predict(self, name: str, table: pd.DataFrame) -> tuple[Floats, Floats]:
+        belief = self.predictor.posterior(name, self.predictor.encoding.matrix(table))
+        return self.design.objective(name).sign * belief.mean, belief.sd
+
+
+def suspected_outliers(campaign: Campaign, progress: Progress | None = None) -> dict[str, str]:
+    """By id, why a result looks wrong. Empty if the campaign's model is not there to ask."""
+    try:
+        return Insight(campaign.record(), progress).suspects()
+    except PluginError:
+        return {}

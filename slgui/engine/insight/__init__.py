@@ -1,0 +1,1 @@
+"""What a model has learnt, and how far it can be trusted."""

@@ -1,0 +1,93 @@
+"""The Model page: whether to trust the model, what it has learnt, and whether to stop."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QTabWidget
+
+from slgui.app.insight import Insight
+from slgui.app.report import write_report
+from slgui.gui import files
+from slgui.gui.insight.explore import ExploreView
+from slgui.gui.insight.front import FrontView
+from slgui.gui.insight.overview import Overview
+from slgui.gui.insight.view import View
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.tasks import Task
+from slgui.gui.widgets import Combo, button
+
+
+class ModelPage(Page):
+    title = "Model"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self.insight: Insight | None = None
+        self.objective = Combo()
+        self.objective.currentIndexChanged.connect(self._show_view)
+        self.header.addWidget(self.objective)
+        self.header.addWidget(button("Save a report…", self.save_report))
+        self.overview, self.explore, self.front = (
+            view(self._work, shared.select) for view in (Overview, ExploreView, FrontView)
+        )
+        self.views = QTabWidget()
+        for view in (self.overview, self.explore, self.front):
+            self.views.addTab(view, view.title)
+        self.views.currentChanged.connect(self._show_view)
+        self.stack = QStackedWidget()
+        self.stack.addWidget(
+            EmptyState(
+                "No model yet",
+                "Once two results differ, this page shows what the model has learnt, "
+                "how far to trust it, and whether to stop.",
+                ("Enter results", lambda: shared.go_to("results")),
+            )
+        )
+        self.stack.addWidget(self.views)
+        self.body.addWidget(self.stack, 1)
+
+    def refresh(self) -> None:
+        record, self.insight = self.shared.record, None
+        self.tasks.run(
+            lambda task: Insight(record), self._take, "Reading the results…", latest=True
+        )
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        for view in (self.overview, self.explore, self.front):
+            view.show_selection(ids)
+
+    def save_report(self) -> None:
+        name = f"{self.campaign.path.stem} report"
+        if path := files.ask_save(self, "Save a report", name, "Web page (*.html);;PDF (*.pdf)"):
+            self.tasks.run(
+                lambda task: write_report(self.campaign, path, task),
+                self._saved,
+                "Writing the report…",
+            )
+
+    def _saved(self, path: Path) -> None:
+        self.banner.say(f"Saved {path.name}.", "success", ("Open it", lambda: files.reveal(path)))
+
+    def _take(self, insight: Insight) -> None:
+        self.insight, design = insight, insight.design
+        self.objective.set_options({name: design.objective(name).label for name in insight.learnt})
+        self.objective.setVisible(len(insight.learnt) > 1)
+        self.views.setTabVisible(self.views.indexOf(self.front), len(design.objectives) > 1)
+        self.stack.setCurrentIndex(bool(insight.learnt))
+        self._show_view()
+
+    def _show_view(self) -> None:
+        view = self.views.currentWidget()
+        if self.insight and self.insight.learnt and isinstance(view, View):
+            view.present(self.insight, self.objective.value())
+
+    def _work(self, work: Callable[[Insight], Any], done: Callable[[Any], object]) -> None:
+        if insight := self.insight:
+
+            def run(task: Task) -> Any:
+                insight.progress = task
+                return work(insight)
+
+            self.tasks.run(run, done, "Asking the model…", latest=True)

@@ -1,0 +1,1 @@
+"""The views of a campaign's Model page."""

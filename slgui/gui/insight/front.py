@@ -1,0 +1,67 @@
+"""The trade-offs between objectives, with the Pareto front."""
+
+from typing import Any
+
+import numpy as np
+
+from slgui.app.campaign import batch_table
+from slgui.app.insight import Insight
+from slgui.gui.insight.view import View
+from slgui.gui.tables import Table
+from slgui.gui.widgets import Combo, column, label, row
+
+
+class FrontView(View):
+    title = "Trade-offs"
+
+    def __init__(self, *wiring: Any) -> None:
+        super().__init__(*wiring)
+        self.across, self.up = Combo(), Combo()
+        self.chart, self.table = self.plot(), Table()
+        self.table.selected.connect(self.select)
+        for combo in (self.across, self.up):
+            combo.currentIndexChanged.connect(self._draw)
+        self._insight: Insight | None = None
+        left = column(row(self.up, "against", self.across, None), self.chart)
+        right = column(
+            label("Best trade-offs: nothing beats these in every way", "heading"), self.table
+        )
+        self.setLayout(layout := row(left, right, spacing=12))
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        layout.setContentsMargins(0, 12, 0, 0)
+
+    def present(self, insight: Insight, objective: str) -> None:
+        self._insight = None
+        names = {o.name: o.label for o in insight.design.objectives}
+        self.across.set_options(names)
+        self.up.set_options(names)
+        if self.across.value() == self.up.value():
+            self.across.setCurrentIndex((self.up.currentIndex() + 1) % len(names))
+        self._insight = insight
+        best = [
+            insight.record.experiment(insight.front.ids[i])
+            for i in np.flatnonzero(insight.front.best)
+        ]
+        table = batch_table(insight.design, best)
+        self.table.set_frame(table[["id", *names, *insight.design.columns]], headers=names)
+        self._draw()
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        super().show_selection(ids)
+        self.table.select(ids)
+
+    def _draw(self) -> None:
+        if self._insight is None:
+            return
+        front = self._insight.front
+        x, y = (front.results[combo.value()].to_numpy() for combo in (self.across, self.up))
+        self.chart.clear()
+        self.chart.set_labels(self.across.currentText(), self.up.currentText())
+        for name, colour, rows in (
+            ("Other results", "muted", ~front.best),
+            ("Pareto front", 1, front.best),
+        ):
+            shown = np.flatnonzero(rows & np.isfinite(x + y))
+            ids = [front.ids[i] for i in shown]
+            self.chart.points(x[shown], y[shown], name, colour, ids=ids, tips=ids.__getitem__)

@@ -1,0 +1,121 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.app.insight import suspected_outliers
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.experiment import Experiment, Result
+from slgui.core.space import Space
+from slgui.engine.insight import stopping, views
+
+NUMBERS = [{"name": name, "kind": "number", "min": 0, "max": 1, "step": 0.05} for name in "abc"]
+Y = {"name": "y", "goal": "maximize"}
+
+
+def campaign_of(path, table, parameters=NUMBERS, objectives=(Y,), **rest):
+    design = Design.parse({"parameter": parameters, "objective": objectives, **rest})
+    experiments = [
+        Experiment(
+            "",
+            {column: row[column] for column in design.columns},
+            "measured",
+            {o.name: Result(row[o.name]) for o in design.measured_objectives},
+            note=row.get("note", ""),
+        )
+        for row in table.to_dict("records")
+    ]
+    return Campaign.create(path / "c.slgui", design, experiments=experiments)
+
+
+@pytest.fixture
+def table():
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 21, (50, 3)) / 20, columns=list("abc"))
+    return table.assign(y=2 * table.a + table.b + rng.normal(0, 0.05, 50))
+
+
+def test_a_learnable_response_is_trusted_and_its_error_is_the_noise(tmp_path, table):
+    check = campaign_of(tmp_path, table).insight().validation("y")
+    assert check.headline == "The model predicts well."
+    assert check.error == pytest.approx(0.05 * np.sqrt(2 / np.pi), rel=0.6)
+    assert not check.suspects.any()
+
+
+def test_noise_is_not_trusted_even_with_replicates(tmp_path, table):
+    table["y"] = np.random.default_rng(1).normal(size=50)
+    insight = campaign_of(tmp_path, pd.concat([table, table])).insight()
+    assert insight.validation("y").explained < 0.3
+    assert insight.advice.headline == "Go on."
+
+
+def test_importance_is_each_terms_share_of_the_variance(tmp_path, table):
+    shares = campaign_of(tmp_path, table).insight().importance("y")
+    assert shares.to_dict() == pytest.approx({"a": 0.8, "b": 0.2, "c": 0}, abs=0.06)
+
+
+def test_a_slipped_decimal_point_is_pointed_out_and_kept(tmp_path, table):
+    table.loc[7, "y"] *= 10
+    campaign = campaign_of(tmp_path, table)
+    assert list(suspected_outliers(campaign)) == [campaign.experiments().id[7]]
+    assert campaign.experiments().status[7] == "measured"
+
+
+def test_a_slice_follows_the_response_of_a_minimised_objective(tmp_path, table):
+    insight = campaign_of(tmp_path, table, objectives=[Y | {"goal": "minimize"}]).insight()
+    cut = insight.cut("y", ["a"], {"a": 0, "b": 0.5, "c": 0.5})
+    assert cut.mean == pytest.approx(2 * cut.axes["a"] + 0.5, abs=0.15)
+    assert insight.anchor["a"] == table.a[table.y.idxmin()]
+
+
+def test_stopping_is_advised_only_once_the_best_is_found(tmp_path, table):
+    (tmp_path / "early").mkdir()
+    early = campaign_of(tmp_path / "early", table[table.y < 2.2])
+    assert early.insight().advice.chance > 0.9
+    table.loc[0] = [1, 1, 0.5, 3.2]
+    assert campaign_of(tmp_path, table).insight().advice.headline.startswith("You could stop")
+
+
+def test_a_gain_must_keep_to_the_limits():
+    design = Design.parse(
+        {"parameter": NUMBERS, "objective": [Y, {"name": "z", "goal": "limit", "max": 1}]}
+    )
+    seen = np.array([[5.0, 0.0], [9.0, 2.0], [0.0, 0.0]])
+    draws = np.array([[[6.0, 0.0]], [[8.0, 3.0]], [[5.01, 0.0]], [[4.0, 0.0]]])
+    assert stopping.chance_of_gain(design, seen, draws) == 0.25
+
+
+def test_other_components_make_room_in_proportion():
+    space = Space.parse(
+        {"parameter": [{"name": "m", "kind": "mixture", "components": list("abcd")}]}
+    )
+    table = pd.DataFrame([[0.2, 0.2, 0.45, 0.15]] * 2, columns=list("abcd"))
+    changed = views.with_values(space, table, {"a": [0.4, 0.9], "b": [0.2, 0.2]})
+    assert changed.iloc[0].tolist() == pytest.approx([0.4, 0.2, 0.3, 0.1])
+    assert changed.iloc[1].isna().all()
+
+
+def test_what_if_names_a_broken_rule(tmp_path, table):
+    insight = campaign_of(tmp_path, table, constraints=["a + b <= 1"]).insight()
+    prediction, warning = insight.what_if({"a": 0.8, "b": 0.5, "c": 0.5})
+    assert float(prediction.split()[1]) == pytest.approx(2.1, abs=0.1)
+    assert "a + b <= 1" in warning
+
+
+def test_a_report_keeps_users_text_as_text(tmp_path, table):
+    table = table.assign(z=table.c, note=["<script>$x^$"] + [""] * 49)[:15]
+    campaign = campaign_of(
+        tmp_path, table, objectives=[Y, {"name": "z", "goal": "minimize"}], name="<b>A&B"
+    )
+    campaign.suggest(2)
+    page = campaign.report(tmp_path / "r.html").read_text(encoding="utf-8")
+    assert "&lt;script&gt;$x^$" in page and "<script>" not in page and "<b>" not in page
+    assert all(words in page for words in ("Best trade-offs", "The model of z", "Planned next"))
+
+
+def test_a_report_can_be_slides_and_nothing_else(tmp_path, table):
+    campaign = campaign_of(tmp_path, table[:3])
+    assert campaign.report(tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
+    with pytest.raises(InputError, match="must end in"):
+        campaign.report(campaign.path)

@@ -1,0 +1,75 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.gui import files, tasks
+from slgui.gui.campaign.model_page import ModelPage
+from slgui.gui.page import OpenCampaign
+
+SPEC = {
+    "parameter": [
+        {"name": "metals", "kind": "mixture", "components": ["Ni", "Fe", "Co"], "step": 0.1},
+        {"name": "base", "kind": "choice", "values": ["KOH", "NaOH"]},
+    ],
+    "objective": [
+        {"name": "activity", "goal": "maximize"},
+        {"name": "cost", "goal": "minimize", "formula": "Ni + 3 Co"},
+    ],
+}
+
+
+@pytest.fixture
+def page(qtbot, tmp_path):
+    page = ModelPage(OpenCampaign(Campaign.create(tmp_path / "a.slgui", SPEC)))
+    qtbot.addWidget(page)
+    page.show()
+    tasks.settle()
+    return page
+
+
+def measure(page):
+    batch = page.campaign.suggest(20)
+    page.campaign.add_results(batch.assign(activity=10 * batch.Ni + (batch.base == "KOH")))
+    page.shared.reload()
+    tasks.settle()
+
+
+def test_the_page_waits_for_results_and_then_gives_a_verdict(page):
+    assert not page.views.isVisible()
+    measure(page)
+    assert page.overview.trust.headline.text() == "The model predicts well."
+
+
+def test_what_if_follows_the_typing_in_every_view(page, qtbot):
+    measure(page)
+    view = page.explore
+    page.views.setCurrentWidget(view)
+    view.entries["base"].set_value("NaOH")
+    for name, parts in {"Ni": "50", "Fe": "25", "Co": "25"}.items():
+        view.entries[name].clear()
+        qtbot.keyClicks(view.entries[name], parts)
+    for kind in ("surface", "ternary", "slice"):
+        view.kind.set_value(kind)
+        tasks.settle()
+        assert (view.map if kind == "ternary" else view.chart).series
+        activity, cost = view.answer.text().splitlines()
+        assert float(activity.split()[1]) == pytest.approx(5, abs=0.5)
+        assert cost == "cost: 1.25"
+
+
+def test_the_trade_offs_are_the_undominated_results(page):
+    measure(page)
+    page.views.setCurrentWidget(page.front)
+    table = page.campaign.experiments()
+    gains = np.column_stack([table.activity, -table.cost])
+    beaten = [((gains >= row).all(axis=1) & (gains > row).any(axis=1)).any() for row in gains]
+    page.front.table.selectAll()
+    assert sorted(page.shared.selection) == sorted(table.id[~pd.Series(beaten)])
+
+
+def test_a_report_is_saved_by_a_click(page, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "ask_save", lambda *_: tmp_path / "r.html")
+    page.save_report()
+    tasks.settle()
+    assert "Where the campaign stands" in (tmp_path / "r.html").read_text(encoding="utf-8")
