@@ -41,14 +41,18 @@ class Simulator(Component):
         progress: Progress | None = None,
     ) -> list[Curve]:
         """A curve for each variant, after checking the values of `changes`."""
-        changes = {name: np.asarray(v, dtype=float) for name, v in (changes or {}).items()}
+        changes = {
+            member: np.asarray(values, dtype=float)
+            for name, values in (changes or {}).items()
+            for member in mechanism.members(name)
+        }
         for extreme in (np.min, np.max) if changes else ():
             mechanism.with_values({name: extreme(values) for name, values in changes.items()})
         sweep = mechanism.sweep
         swept = sweep.samples(points)
         currents = self.currents(mechanism, swept, changes, progress or Progress())
         potential = np.interp(swept, *sweep.corners())
-        cycle = (swept * (sweep.cycles / sweep.length)).astype(np.intp) + 1
+        cycle = sweep.cycle(swept)
         rates = np.broadcast_to(changes.get("scan_rate", sweep.scan_rate), len(currents))
         name = f"{mechanism.name} (simulated)" if mechanism.name else "Simulated"
         return [

@@ -11,7 +11,7 @@ from pydantic import Field, model_validator
 
 from slgui.core.errors import unknown
 from slgui.core.parameters import Name
-from slgui.core.value import Floats, Value
+from slgui.core.value import Floats, Ints, Value
 
 MAX_SPECIES = 20
 MAX_REACTIONS = 40
@@ -45,11 +45,12 @@ class Reaction(Value):
 
 
 class Sweep(Value):
-    """Each cycle runs from `start` to `vertex`, to `second_vertex` if any, and back to `start`."""
+    """From `start` to `vertex` and back; or to and fro between `vertex` and `second_vertex`."""
 
     start: float = Field(ge=-20, le=20)
     vertex: float = Field(ge=-20, le=20)
     second_vertex: float | None = Field(None, ge=-20, le=20)
+    """The sweep ends here, or at `start` if that lies between the vertices."""
     scan_rate: float = Field(ge=1e-7, le=1e8)
     """V/s."""
     cycles: int = Field(1, ge=1, le=1000)
@@ -58,16 +59,26 @@ class Sweep(Value):
     def _check(self) -> Self:
         if abs(self.start - self.vertex) < 1e-3:
             raise ValueError("start and vertex must differ by at least 1 mV.")
+        if (self._turn - self.vertex) * np.sign(self.start - self.vertex) < 1e-3:
+            raise ValueError("second_vertex must lie on the same side of vertex as start does.")
         if self.length > MAX_SWEPT:
             raise ValueError(f"at most {MAX_SWEPT:g} V can be swept in all; use fewer cycles.")
         return self
 
+    @property
+    def _turn(self) -> float:
+        return self.start if self.second_vertex is None else self.second_vertex
+
     def corners(self) -> tuple[Floats, Floats]:
         """The volts swept so far, and the potential, at the start, each turn and the end."""
-        second = self.start if self.second_vertex is None else self.second_vertex
-        potential = np.array([self.start, *[self.vertex, second, self.start] * self.cycles])
-        potential = potential[np.r_[True, np.abs(np.diff(potential)) > 1e-9]]
-        return np.r_[0.0, np.abs(np.diff(potential)).cumsum()], potential
+        beyond = abs(self._turn - self.vertex) > abs(self.start - self.vertex) + 1e-6
+        potential = [self.start, *[self.vertex, self._turn] * self.cycles, *[self.start] * beyond]
+        return np.r_[0.0, np.abs(np.diff(potential)).cumsum()], np.array(potential)
+
+    def cycle(self, swept: Floats) -> Ints:
+        """The cycle, from 1, that each point belongs to."""
+        to_come = (self.length - swept) // (2 * abs(self._turn - self.vertex))
+        return (self.cycles - to_come.astype(np.intp)).clip(1, self.cycles)
 
     @property
     def length(self) -> float:
@@ -187,15 +198,23 @@ class Mechanism(Value):
         return {quantity.name: quantity for quantity in found}
 
     def quantity(self, name: str) -> Quantity:
+        if name == "diffusion":
+            return _quantity(name, next(iter(self.species.values())).diffusion)
         if name not in self.quantities:
             raise unknown("quantity", name, self.quantities)
         return self.quantities[name]
 
+    def members(self, name: str) -> list[str]:
+        """The quantities that a name stands for: `diffusion` alone is that of every species."""
+        if name == "diffusion":
+            return [f"diffusion.{species}" for species in self.species]
+        return [self.quantity(name).name]
+
     def with_values(self, values: Mapping[str, float]) -> Self:
         """A validated copy with some quantities changed."""
         data = self.as_table()
-        for name, value in values.items():
-            field, _, owner = self.quantity(name).name.partition(".")
+        for name, value in ((m, value) for key, value in values.items() for m in self.members(key)):
+            field, _, owner = name.partition(".")
             if field in Species.model_fields:
                 table = data["species"][owner]
             elif owner:

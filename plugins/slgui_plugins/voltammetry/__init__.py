@@ -2,6 +2,7 @@
 
 from slgui.api import Component, hookimpl
 from slgui_plugins.voltammetry.oracles import ORACLES, Bifunctional
+from slgui_plugins.voltammetry.potentiostat import SimulatedPotentiostat
 from slgui_plugins.voltammetry.solver import PlanarDiffusion
 
 SLGUI_API = 1
@@ -9,4 +10,4 @@ SLGUI_API = 1
 
 @hookimpl
 def slgui_components() -> list[type[Component]]:
-    return [PlanarDiffusion, *ORACLES, Bifunctional]
+    return [PlanarDiffusion, *ORACLES, Bifunctional, SimulatedPotentiostat]

@@ -1,0 +1,163 @@
+"""`slgui cv simulate`, `fit`, `score` and `search`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from slgui.cli import terminal
+from slgui.cli.commands import curves as reading
+from slgui.cli.commands.curves import Columns, Correct, Files
+from slgui.core.errors import InputError
+
+app = typer.Typer()
+group = "cv"
+
+MechanismFile = Annotated[Path, typer.Argument(metavar="MECHANISM.toml", help="A mechanism file.")]
+Values = Annotated[
+    list[str] | None,
+    typer.Option("--set", metavar="QUANTITY=VALUE", help="Such as scan_rate=1 or kf.2=500."),
+]
+_ORACLES = "s-shape (the default), bms, bms-paper, similarity, fowa or bifunctional."
+
+
+def _numbers(name: str, text: str) -> list[float]:
+    try:
+        return [float(part) for part in text.split(",")]
+    except ValueError:
+        raise InputError(f"{name}={text}: write numbers with a decimal point, as in 0.5.") from None
+
+
+def _values(pairs: list[str] | None) -> dict[str, float]:
+    found = {name: _numbers(name, text) for name, text in terminal.settings(pairs).items()}
+    if several := [name for name, numbers in found.items() if len(numbers) > 1]:
+        raise InputError(f"--set {several[0]} takes one number, with a decimal point.")
+    return {name: numbers[0] for name, numbers in found.items()}
+
+
+@app.command()
+def simulate(
+    mechanism: MechanismFile,
+    points: Annotated[int, typer.Option(metavar="N", help="Over all the cycles.")] = 1024,
+    values: Values = None,
+    out: terminal.Out = None,
+) -> None:
+    """Simulate a mechanism's voltammogram: time, potential, current and cycle, in s, V and A."""
+    from slgui.app.curves import curves_table
+    from slgui.app.simulation import read_mechanism, simulate_cv
+
+    reading._check_out(out, [mechanism])
+    curve = simulate_cv(read_mechanism(mechanism).with_values(_values(values)), points)
+    terminal.show_table(curves_table([curve]), out)
+
+
+@app.command()
+def fit(
+    mechanism: MechanismFile,
+    files: Files,
+    free: Annotated[
+        str | None,
+        typer.Option(metavar="A,B", help="Such as E0.1,kf.2,diffusion. [default: E0, k0, kf, kb]"),
+    ] = None,
+    each: Annotated[
+        list[str] | None,
+        typer.Option(metavar="QUANTITY=X,Y", help="A value for each curve: concentration.A=1,2,5."),
+    ] = None,
+    values: Values = None,
+    correct: Correct = None,
+    save: Annotated[Path | None, typer.Option(help="Write the fitted mechanism here.")] = None,
+    out: terminal.Out = None,
+    columns: Columns = None,
+    answer: terminal.Answer = None,
+) -> None:
+    """Fit a mechanism to measured curves: each quantity with its 95% confidence interval."""
+    from slgui.app.mechanism_fit import estimates_table, fit_mechanism
+    from slgui.app.mechanisms import write_mechanism
+    from slgui.app.simulation import read_mechanism
+    from slgui.core.corrections import Corrections
+
+    reading._check_out(out, [mechanism, *files])
+    if save and (save.suffix.lower() != ".toml" or not save.parent.is_dir()):
+        raise InputError(f"--save {save}: name a .toml file in a folder that exists.")
+    start = read_mechanism(mechanism).with_values(_values(values))
+    corrections = Corrections.parse(terminal.settings(correct), "--correct")
+    curves = [curve for file in reading._read(files, columns, answer) for curve in file.curves]
+    lists = {name: _numbers(name, text) for name, text in terminal.settings(each).items()}
+    if wrong := [name for name, numbers in lists.items() if len(numbers) != len(curves)]:
+        raise InputError(f"--each {wrong[0]} needs {len(curves)} values, one for each curve.")
+    own = [{name: numbers[i] for name, numbers in lists.items()} for i in range(len(curves))]
+    found = fit_mechanism(
+        start, curves, terminal.names(free), own, corrections, terminal.progress()
+    )
+    terminal.say(f"The fit lies within {found.misfit:.2%} (rms) of the largest current.")
+    for note in found.notes:
+        terminal.say(note)
+    if save:
+        write_mechanism(found.mechanism, save)
+    terminal.show_table(estimates_table(found), out)
+
+
+@app.command()
+def score(
+    files: Files,
+    oracle: Annotated[str, typer.Option(metavar="NAME", help=_ORACLES)] = "s-shape",
+    settings: terminal.Set = None,
+    out: terminal.Out = None,
+    columns: Columns = None,
+    answer: terminal.Answer = None,
+) -> None:
+    """Say how S-shaped each file's curve is. Of several curves in a file, the last counts."""
+    import pandas as pd
+
+    from slgui.api import Analysis
+    from slgui.app.components import share_settings
+    from slgui.app.curve_analysis import Recipe
+    from slgui.app.curve_search import oracle_named
+
+    reading._check_out(out, files)
+    (chosen,) = share_settings(terminal.settings(settings), (Analysis, oracle_named(oracle)))
+    rows = []
+    for file in reading._read(files, columns, answer):
+        found = Recipe(chosen).attempt(file.curves[-1:])
+        label, note = int(found.values.get("s_shaped", 0)), " ".join(found.notes)
+        rows.append((str(file.path), found.values.get("score"), label, note))
+    if all(row[1] is None for row in rows):
+        raise InputError(f"{rows[0][0]}: {rows[0][3]}")
+    terminal.show_table(pd.DataFrame(rows, columns=["file", "score", "s_shaped", "note"]), out)
+
+
+@app.command()
+def search(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="For picks.csv and metrics.csv.")],
+    budget: Annotated[int, typer.Option(metavar="N", help="Queries in a run.")] = 1000,
+    batch: Annotated[int, typer.Option(metavar="B", help="Queries at a time.")] = 1,
+    runs: Annotated[int, typer.Option(metavar="R", help="Runs, each from its own start.")] = 20,
+    oracle: Annotated[str | None, typer.Option(metavar="NAME", help=_ORACLES)] = None,
+    acquisition: Annotated[
+        str | None, typer.Option(metavar="NAME", help="auto, greedy, two-step, ens or random.")
+    ] = None,
+    model: Annotated[
+        str | None,
+        typer.Option(metavar="NAME", help="auto; nearest-neighbours for greedy, two-step and ens."),
+    ] = None,
+    study: Annotated[
+        str, typer.Option(metavar="NAME", help="s-shape, bifunctional or a specification file.")
+    ] = "s-shape",
+    settings: terminal.Set = None,
+    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same picks.")] = 0,
+    jobs: Annotated[int | None, typer.Option(metavar="N", help="The most processes.")] = None,
+) -> None:
+    """Search simulated voltammograms for S-shaped ones, as Vaddi and Wodo did."""
+    from slgui.app.curve_search import Search, Workers, search_design
+
+    if not next(folder for folder in (out, *out.absolute().parents) if folder.exists()).is_dir():
+        raise InputError(f"'{out}' cannot be a folder: a file is in the way.")
+    design = search_design(study, oracle, model, acquisition, terminal.settings(settings))
+    found = Search(design, budget, batch, runs, seed)
+    found.run(Workers(jobs), terminal.progress())
+    found.save(out)
+    last = found.metrics.iloc[-1]
+    terminal.say(
+        f"Simulated: {last['step']:.0f} queries found {last['found']:.1f} S-shaped curves on "
+        f"average ({last['least']:.0f} to {last['most']:.0f}) among {len(found.candidates):,}."
+    )
