@@ -11,7 +11,7 @@ import numpy as np
 
 from slgui.api.component import Component
 from slgui.core.progress import Progress
-from slgui.core.value import Floats
+from slgui.core.value import Floats, Ints
 
 __all__ = ["Dataset", "Feature", "Fitting", "Model", "Posterior", "Task", "normal_cdf"]
 
@@ -106,6 +106,13 @@ class Posterior(ABC):
         """(m,) for a classifier that decides by itself: above 0.5 is called a success.
 
         None leaves the call to `chance`.
+        """
+        return None
+
+    def covariance(self, rows: Ints) -> Floats | None:
+        """(k, k) between the values of a few candidates, or None if the model cannot say.
+
+        It lets an acquisition see what one experiment would teach about the others.
         """
         return None
 

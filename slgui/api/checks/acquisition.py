@@ -1,0 +1,60 @@
+"""The contract of an acquisition."""
+
+from dataclasses import replace
+from typing import get_args
+
+import numpy as np
+
+from slgui.api.acquisition import Acquisition, Situation
+from slgui.api.checks.model import example
+from slgui.api.model import Dataset, Posterior
+from slgui.core.design import Aim
+from slgui.core.value import Floats
+
+
+class _Trend(Posterior):
+    """A belief with no more than the least that a model must give."""
+
+    def __init__(self, data: Dataset, candidates: Floats) -> None:
+        self._low, self._range = data.y.min(), np.ptp(data.y)
+        super().__init__(candidates)
+        self.mean.setflags(write=False)
+        self.sd.setflags(write=False)
+
+    def predict(self, x: Floats) -> tuple[Floats, Floats]:
+        return self._low + self._range * x[:, 0], self._range * (x[:, 2] - 0.2).clip(0) / 4
+
+
+def check(acquisition: Acquisition) -> None:
+    """Raise `AssertionError`, naming the rule, unless `acquisition` keeps its contract."""
+    aims = [aim for aim in get_args(Aim) if aim in acquisition.supports]
+    assert aims, '`supports` needs "best", "many" or "map"'
+    for aim in aims:
+        for success in (False, True):
+            data, candidates, _ = example(success)
+            for known in (data, replace(data, x=data.x[:0], y=data.y[:0])):
+                first = _batch(acquisition, known, candidates, aim)
+                assert first == _batch(acquisition, known, candidates, aim), (
+                    "scores must depend on the arguments alone, and use only `situation.rng`"
+                )
+
+
+def _batch(acquisition: Acquisition, data: Dataset, candidates: Floats, aim: Aim) -> list[int]:
+    available = np.arange(len(candidates)) >= len(data.y)
+    rng = np.random.default_rng(0)
+    situation = Situation(data, candidates, available, [], 0, 4, 20, aim, 0.05, rng)
+    belief: Posterior | None = None
+    if acquisition.ready(data):
+        assert len(data.y), "`ready` must be false while there is nothing to fit a model to"
+        belief = _Trend(data, candidates)
+    for situation.position in range(situation.batch_size):
+        scores = acquisition.score(belief, situation) if belief else acquisition.opening(situation)
+        assert scores.shape == available.shape, "there must be one score per candidate"
+        assert not np.isnan(scores[available]).any(), "no score may be NaN"
+        pick = int(np.flatnonzero(available)[scores[available].argmax()])
+        available[pick] = False
+        if belief:
+            belief = acquisition.imagine(belief, pick, situation)
+            assert isinstance(belief, Posterior), "`imagine` must return a posterior"
+        situation.pending.append(pick)
+    return situation.pending
