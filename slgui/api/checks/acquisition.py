@@ -1,5 +1,6 @@
 """The contract of an acquisition."""
 
+from contextlib import suppress
 from dataclasses import replace
 from typing import get_args
 
@@ -9,6 +10,7 @@ from slgui.api.acquisition import Acquisition, Situation
 from slgui.api.checks.model import example
 from slgui.api.model import Dataset, Posterior
 from slgui.core.design import Aim
+from slgui.core.errors import InputError
 from slgui.core.value import Floats
 
 
@@ -30,13 +32,19 @@ def check(acquisition: Acquisition) -> None:
     aims = [aim for aim in get_args(Aim) if aim in acquisition.supports]
     assert aims, '`supports` needs "best", "many" or "map"'
     for aim in aims:
-        for success in (False, True):
-            data, candidates, _ = example(success)
-            for known in (data, replace(data, x=data.x[:0], y=data.y[:0])):
-                first = _batch(acquisition, known, candidates, aim)
-                assert first == _batch(acquisition, known, candidates, aim), (
-                    "scores must depend on the arguments alone, and use only `situation.rng`"
-                )
+        _check_picks(acquisition, aim, success=True)
+        # A rule may refuse, in plain words, results that have no threshold of success.
+        with suppress(InputError):
+            _check_picks(acquisition, aim, success=False)
+
+
+def _check_picks(acquisition: Acquisition, aim: Aim, success: bool) -> None:
+    data, candidates, _ = example(success)
+    for known in (data, replace(data, x=data.x[:0], y=data.y[:0])):
+        first = _batch(acquisition, known, candidates, aim)
+        assert first == _batch(acquisition, known, candidates, aim), (
+            "scores must depend on the arguments alone, and use only `situation.rng`"
+        )
 
 
 def _batch(acquisition: Acquisition, data: Dataset, candidates: Floats, aim: Aim) -> list[int]:
@@ -47,7 +55,7 @@ def _batch(acquisition: Acquisition, data: Dataset, candidates: Floats, aim: Aim
     if acquisition.ready(data):
         assert len(data.y), "`ready` must be false while there is nothing to fit a model to"
         belief = _Trend(data, candidates)
-    for situation.position in range(situation.batch_size):
+    for _ in range(situation.batch_size):
         scores = acquisition.score(belief, situation) if belief else acquisition.opening(situation)
         assert scores.shape == available.shape, "there must be one score per candidate"
         assert not np.isnan(scores[available]).any(), "no score may be NaN"
@@ -57,4 +65,5 @@ def _batch(acquisition: Acquisition, data: Dataset, candidates: Floats, aim: Aim
             belief = acquisition.imagine(belief, pick, situation)
             assert isinstance(belief, Posterior), "`imagine` must return a posterior"
         situation.pending.append(pick)
+        situation.position += 1
     return situation.pending
