@@ -1,10 +1,12 @@
 """Bytes to text, and text as people type it, for every sheet, specification and instrument file."""
 
+import math
 import re
 import unicodedata
 
 from slgui.core.errors import InputError
 
+_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]"
 )
@@ -14,10 +16,11 @@ _LOOKALIKES = str.maketrans("−–—‐‑’‘′", "-----'''")
 def decode(data: bytes) -> str:
     from charset_normalizer import from_bytes
 
-    best = from_bytes(data, cp_isolation=["utf_8", "utf_16", "cp1252"], threshold=1.0).best()
-    if best is None:
+    # The library scores prose, and would rank a table of '°C' and numbers as Windows-1252.
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
+    if not matches:
         raise InputError("This is not a text file.")
-    return str(best)
+    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
 
 
 def clean(text: str) -> str:

@@ -7,7 +7,7 @@ from typing import Any
 from slgui.core.errors import InputError
 from slgui.core.text import plain
 
-_QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?([^\d.,].*|)")
+_QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?([^\d., ].*|)")
 _MAX_LENGTH = 40
 _EVERYDAY = (
     "% mol% wt% at% vol% °C °F K V mV A mA uA nA mM uM nM L mL uL nL g mg ug kg mol mmol umol "
@@ -88,6 +88,8 @@ def convert(value: Any, unit: str, to: str) -> Any:
     if same_unit(unit, to):
         return value
     source, target = canonical(unit), canonical(to)
+    if "C" in (unit, to) and not {source, target} <= {"°C", "°F", "K"}:
+        source, target = (name.replace("°C", "C") for name in (source, target))  # coulombs
     try:
         if source in _SHARES or target in _SHARES:
             raise ValueError("a share by moles, mass or volume needs molar masses or densities")

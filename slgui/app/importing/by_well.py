@@ -41,7 +41,7 @@ def match_wells(
     parts: dict[tuple[str, str], list[Entry]] = defaultdict(list)
     for entry in entries:
         parts[entry.batch, entry.plate].append(entry)
-    found = {}
+    found: dict[int, Experiment] = {}
     for (batch, name), part in parts.items():
         wells = {entry.well for entry in part if entry.has_outcome} or {e.well for e in part}
         fitting = {key: plate for key, plate in plates.items() if wells & plate.keys()}

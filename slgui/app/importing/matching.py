@@ -98,11 +98,15 @@ class Matching:
                 if distant or not _ISSUED.fullmatch(target.id):
                     strange.append(match)
             elif distant and not self.rounding.repeats(entry, target):
-                swapped = any(e.id in targets for e in self._index.find(entry.conditions))
-                if swapped or (distant > 1 and 3 * distant >= len(entry.conditions)):
+                alike = self._index.find(entry.conditions)
+                if any(e.id in targets for e in alike) or (
+                    distant > 1 and 3 * distant >= len(entry.conditions)
+                ):
                     far.append(match)
         if len(far) > 1 and 2 * len(far) >= len(matches):
             strange = [match for match, _, _ in edited]
+        elif strange:
+            strange += far
         if not strange:
             return matches, []
         first = strange[0]

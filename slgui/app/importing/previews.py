@@ -140,14 +140,15 @@ def preview_typed(
 def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
     sheet, design = reading.sheet, record.design
     named, fields = columns.find_columns(reading, design)
-    entries, matches, rounding = [], [], Rounding()
+    matches: list[Match] = []
+    rounding = Rounding()
     if not reading.open_questions:
         entries, shown = columns.entries_of(reading, design, named, fields)
         rounding = rounding if typed else shown
         matches = Matching(reading, record, rounding).match(entries)
     lines = _lines(reading, record, matches, rounding)
     changed = [line.experiment for line in lines if line.experiment]
-    reading.remarks += _outside(design, changed, {n for e in entries for n in e.conditions})
+    reading.remarks += _outside(design, changed, set(named))
     answers = {key: a for key, a in reading.answers.items() if key in reading.questions}
     memory: dict[tuple[str, str], Any] = {**columns.to_remember(answers)}
     if sheet.digest:

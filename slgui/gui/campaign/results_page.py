@@ -10,8 +10,8 @@ from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QStackedWidget
 
 from slgui.app import editing, importing
-from slgui.app.campaign import Campaign, Record
 from slgui.app.importing import Preview
+from slgui.app.insight import suspected_outliers
 from slgui.app.results_view import FILTERS, MEANINGS, ResultsView, results_view
 from slgui.app.tables import Pasted, Source, write_table
 from slgui.core.errors import Cancelled, SlguiError
@@ -35,12 +35,6 @@ _HINT = (
     "Type results into the table (<5 and 412 mV work too), paste cells from Excel, or drop a sheet."
 )
 Cells = list[tuple[str, str, str]]
-
-
-def _outliers(campaign: Campaign) -> dict[str, str]:
-    from slgui.app.insight import suspected_outliers
-
-    return suspected_outliers(campaign)
 
 
 class ResultsPage(Page):
@@ -111,7 +105,7 @@ class ResultsPage(Page):
         record, shown, campaign = self.shared.record, self.filter.value(), self.campaign
         self.tasks.run(lambda _: results_view(record, shown), self._show, "Listing…", latest=True)
         self.checks.run(
-            lambda _: _outliers(campaign), self._flag, failed=self._unchecked, latest=True
+            partial(suspected_outliers, campaign), self._flag, failed=self._unchecked, latest=True
         )
 
     def _unchecked(self, error: BaseException) -> None:
@@ -166,8 +160,11 @@ class ResultsPage(Page):
 
     def show_selection(self, ids: tuple[str, ...]) -> None:
         self.table.select(ids)
-        for part in (self.mark_button, self.replicate_button, *self.table.actions()):
-            part.setEnabled(bool(self.table.selected_ids()))
+        chosen = bool(self.table.selected_ids())
+        self.mark_button.setEnabled(chosen)
+        self.replicate_button.setEnabled(chosen)
+        for action in self.table.actions():
+            action.setEnabled(chosen)
 
     def choose_sheet(self) -> None:
         if path := files.ask_open(self, "Import results"):
@@ -237,7 +234,7 @@ class ResultsPage(Page):
         self.act(save, done)
 
     def _offer_undo(self, text: str) -> None:
-        record: Record = self.shared.record
+        record = self.shared.record
         undo = partial(self.act, lambda _: self.campaign.undo(record.seq), self._undone)
         self.banner.say(text, "success", ("Undo", undo))
 

@@ -22,7 +22,7 @@ class _Row(QWidget):
     def __init__(self, question: Question, answer: str | None) -> None:
         super().__init__()
         self.text = label(question.text, wrap=True)
-        titles = {None: "Choose…", **question.choices, **(_BOUNDS if question.limit else {})}
+        titles = {"": "Choose…", **question.choices, **(_BOUNDS if question.limit else {})}
         bounded = bool(question.limit and answer and answer[0] in _BOUNDS)
         self.choice = Combo(titles, answer[0] if answer and bounded else answer)
         self.choice.setFixedWidth(330)
@@ -50,7 +50,7 @@ class _Row(QWidget):
 
     def answer(self) -> str | None:
         if not self._bounded:
-            return self.choice.value()
+            return self.choice.value() or None
         limit = self.limit.text().strip()
         return self.choice.value() + limit if limit else None
 

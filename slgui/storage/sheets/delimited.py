@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+from collections.abc import Iterator
 from itertools import groupby, islice
 
 from slgui.core.errors import InputError
@@ -26,7 +27,7 @@ def split_rows(text: str, name: str) -> list[list[str]]:
     return rows
 
 
-def _reader(text: str, separator: str, strict: bool = False) -> "csv.Reader":
+def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:
     lines = io.StringIO(text, newline=None)
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 

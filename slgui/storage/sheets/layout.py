@@ -56,7 +56,7 @@ def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet
         keep[row] = False
         if why:
             skipped.append(f"Row {lines[row]}, {why}: {quoted(cells[row])}")
-    if keep.any() and (units := _units(cells[keep][:20])):
+    if keep.any() and (units := _units(cells[np.flatnonzero(keep)[:20]], headers)):
         keep[first := int(keep.argmax())] = False
         skipped.append(f"Row {lines[first]}, read as units: {quoted(cells[first])}")
         headers = [
@@ -188,18 +188,21 @@ def _mostly_numbers(cells: Sequence[Cell]) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled) > 0
 
 
-def _units(cells: NDArray[Any]) -> list[str] | None:
+def _units(cells: NDArray[Any], headers: list[str]) -> list[str] | None:
     """The first row's units by column, if it holds nothing else."""
-    if any(map(is_number, cells[0])):
+    if len(cells) < 2 or any(map(is_number, cells[0])):
         return None
     texts = [clean(cell_text(cell)) for cell in cells[0]]
+    texts = ["" if text == header else text for text, header in zip(texts, headers, strict=True)]
     units = [re.sub(r"^[(\[](.*)[)\]]$|^/ ?(.*)", r"\1\2", text).strip("-–— ") for text in texts]
     numeric = [_mostly_numbers(column) or not filled_cells(column) for column in cells[1:].T]
     if not any(unit and number for unit, number in zip(units, numeric, strict=True)):
         return None
-    for text, unit in zip(texts, units, strict=True):
+    for text, unit, number in zip(texts, units, numeric, strict=True):
         bracketed = text.startswith(("(", "[")) and text.endswith((")", "]"))
-        if unit and not (bracketed or fold(unit) in ("unit", "units") or is_unit(unit)):
+        if unit and not (
+            bracketed or fold(unit) in ("unit", "units") or (number and is_unit(unit))
+        ):
             return None
     return [
         unit if number and fold(unit) not in ("unit", "units") else ""

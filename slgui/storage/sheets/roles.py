@@ -98,7 +98,8 @@ def described(column: Column, choices: Sequence[Column]) -> Column | None:
 
     others = [choice for choice in choices if choice is not column and not is_smiles(choice)]
     fits = [choice for choice in others if named(choice) and follows(choice)]
-    if not fits and is_smiles(column):
+    telling = "smiles" in header or len(column.distinct) < len(column.cells)
+    if not fits and telling and is_smiles(column):
         fits = [c for c in others if len(c.distinct) == len(column.distinct) and follows(c)]
     return fits[0] if len(fits) == 1 else None
 
@@ -109,15 +110,17 @@ def is_numeric(reading: Reading, column: Column) -> bool:
         return True
     cells = list(zip(column.distinct, column.written, strict=True))
     quantities = np.array([is_quantity(*pair) for pair in cells])
-    if 2 * quantities[column.codes].sum() <= column.filled.sum():
+    share = quantities[column.codes].sum() / column.filled.sum()
+    if share <= 0.5:
         return False
+    nearly_all = share > 0.9
     whole = all(w.point is not None and w.point.is_integer() for w in column.written if w)
     for code, (cell, written) in enumerate(cells):
         text = cell_text(cell)
         label = re.fullmatch(
             r"none|no|r\.?t|reflux|ambient|neat|\d+(-\d+|[a-z]{1,2}'?)", fold(text)
         )
-        stray = text[:1] == "#" or (written and written.bound) or not whole or " " in text
+        stray = not whole or nearly_all or re.match(r"[#<>\d]|.*\s\d", text)
         if text and stray and not (quantities[code] or label or fold(text) in NOTHING):
             raise reading.not_a_number(column, column.first_row(code))
     return False

@@ -2,6 +2,7 @@
 
 import hashlib
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from slgui.storage.sheets.plate_grid import find_grids
 from slgui.storage.sheets.questions import Answers, Question, Unsettled
 from slgui.storage.sheets.sheet import Column, Sheet
 from slgui.storage.sheets.workbook import as_cell, is_workbook, workbook_rows
+
+_BINARY = re.compile("[\x01-\x08]")
 
 
 @dataclass(frozen=True)
@@ -91,7 +94,7 @@ def _rows(data: bytes, name: str) -> Rows:
         text = decode(data)
     except InputError:
         text = None
-    if text is None or text.startswith(("%PDF", "SQLite format")):
+    if text is None or text.startswith(("%PDF", "SQLite format")) or _BINARY.search(text, 0, 9999):
         raise InputError(f"{name} is not a table. Save it as .xlsx or as CSV UTF-8.")
     return split_rows(text, name)
 

@@ -38,14 +38,24 @@ def as_cell(value: Any) -> Cell:
 
 def workbook_rows(data: bytes, name: str) -> dict[str, list[list[Cell]]]:
     """By sheet. A number that is shown as a percentage comes as it is shown: '85%'."""
-    from python_calamine import CalamineWorkbook, CellError, PasswordError, SheetVisibleEnum
+    from python_calamine import (
+        CalamineWorkbook,
+        CellError,
+        MergedCellsNotSupported,
+        PasswordError,
+        SheetVisibleEnum,
+    )
 
     sheets: dict[str, list[list[Cell]]] = {}
     try:
         percentages = list(_percentages(data, name))
         book = CalamineWorkbook.from_filelike(io.BytesIO(data))
         for about in book.sheets_metadata:
-            sheet = book.get_sheet_by_name(about.name)
+            try:
+                sheet = book.get_sheet_by_name(about.name, load_merged_cells=True)
+                merged = sheet.merged_cell_ranges
+            except MergedCellsNotSupported:
+                sheet, merged = book.get_sheet_by_name(about.name, load_merged_cells=False), []
             if about.visible != SheetVisibleEnum.Visible or sheet.end is None:
                 continue
             require_size(name, sheet.end[0] + 1, sheet.end[1] + 1)
@@ -53,6 +63,7 @@ def workbook_rows(data: bytes, name: str) -> dict[str, list[list[Cell]]]:
                 [cell.value if isinstance(cell, CellError) else as_cell(cell) for cell in row]
                 for row in sheet.to_python(skip_empty_area=False, preserve_errors=True)
             ]
+            _fill_down(sheets[about.name], merged)
     except InputError:
         raise
     except PasswordError:
@@ -69,6 +80,15 @@ def workbook_rows(data: bytes, name: str) -> dict[str, list[list[Cell]]]:
             shown = number_text(float(f"{share * 100:.14g}"))
             cells[column] = re.sub(r"(\.\d{3})$", r"\g<1>0", shown) + "%"
     return sheets
+
+
+def _fill_down(
+    rows: list[list[Cell]], merged: list[tuple[tuple[int, int], tuple[int, int]]]
+) -> None:
+    """A cell merged over several rows, such as one temperature, holds for each of them."""
+    for (top, left), (bottom, right) in merged:
+        for row in rows[top + 1 : bottom + 1] if left == right < len(rows[0]) else ():
+            row[left] = rows[top][left]
 
 
 def _percentages(data: bytes, name: str) -> Iterator[Place]:

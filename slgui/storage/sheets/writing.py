@@ -90,7 +90,9 @@ def _workbook(table: pd.DataFrame) -> bytes:
                     sheet.write_number(row, column, cell)
                 elif cell != "":
                     bound = (written := parse_number(cell)) and written.bound
-                    sheet.write_string(row, column, str(cell), None if bound else text)
+                    # Reading takes off the apostrophe that guards a formula, so one's own is doubled.
+                    kept = guard(str(cell)) if str(cell).startswith("'") else str(cell)
+                    sheet.write_string(row, column, kept, None if bound else text)
             longest = max(len(str(cell)) for cell in [header, *cells[:200]])
             sheet.set_column(column, column, min(max(longest + 2, 9), 40))
         sheet.freeze_panes(1, 0)

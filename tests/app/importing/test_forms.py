@@ -1,0 +1,275 @@
+"""The same results, however they were saved."""
+
+import csv
+import io
+import zipfile
+
+import openpyxl
+import pandas as pd
+import pytest
+import xlwt
+
+from slgui.app import importing
+from slgui.app.tables import Pasted, Unsettled
+from slgui.core.errors import InputError, SlguiError
+
+ROWS = [
+    ["id", "temperature (°C)", "ligand", "yield"],
+    ["a", 90, "XPhos", 12.5],
+    ["b", 105, "None", 0.125],
+    ["c", 120, "NA", 80],
+]
+EXPECTED = {"a": 12.5, "b": 0.125, "c": 80}
+
+
+def text(separator=",", mark=".", end="\n"):
+    out = io.StringIO()
+    rows = [[str(cell).replace(".", mark) for cell in row] for row in ROWS]
+    csv.writer(out, delimiter=separator, lineterminator=end).writerows(rows)
+    return out.getvalue()
+
+
+def xlsx(path, rows, percent=(), **sheets):
+    book = openpyxl.Workbook()
+    for row in rows:
+        book.active.append(row)
+    for cell in percent:
+        book.active[cell].number_format = "0.0%"
+    for title, others in sheets.items():
+        sheet = book.create_sheet(title, 0)
+        for row in others:
+            sheet.append(row)
+    book.save(path)
+
+
+def xls(path, rows, percent=()):
+    book = xlwt.Workbook()
+    sheet = book.add_sheet("Results")
+    for r, row in enumerate(rows):
+        for c, cell in enumerate(row):
+            shown = "0.0%" if f"{'ABCD'[c]}{r + 1}" in percent else "General"
+            sheet.write(r, c, cell, xlwt.easyxf(num_format_str=shown))
+    book.save(path)
+
+
+def ods(path, rows, percent=()):
+    def cell(value, place):
+        if isinstance(value, str):
+            kind = 'office:value-type="string"'
+        else:
+            kind = "percentage" if place in percent else "float"
+            kind = f'office:value-type="{kind}" office:value="{value}"'
+        return f"<table:table-cell {kind}><text:p>{value}</text:p></table:table-cell>"
+
+    body = "".join(
+        "<table:table-row>"
+        + "".join(cell(value, f"{'ABCD'[c]}{r + 1}") for c, value in enumerate(row))
+        + "</table:table-row>"
+        for r, row in enumerate(rows)
+    )
+    spaces = " ".join(
+        f'xmlns:{name}="urn:oasis:names:tc:opendocument:xmlns:{name}:1.0"'
+        for name in ("office", "table", "text", "manifest")
+    )
+    with zipfile.ZipFile(path, "w") as archive:
+        archive.writestr("mimetype", "application/vnd.oasis.opendocument.spreadsheet")
+        archive.writestr("META-INF/manifest.xml", f"<manifest:manifest {spaces}/>")
+        archive.writestr(
+            "content.xml",
+            f"<office:document-content {spaces}><office:body><office:spreadsheet>"
+            f'<table:table table:name="Results">{body}</table:table>'
+            "</office:spreadsheet></office:body></office:document-content>",
+        )
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        text().encode(),
+        text(";", ",").encode(),
+        text(",", ",").encode(),
+        text("\t").encode("utf-16"),
+        text("\t", ",", "\r\n").encode("cp1252"),
+        text(end="\r\n").encode("utf-8-sig"),
+        text(end="\r").encode(),
+        ("sep=;\r\n" + text(";")).encode(),
+        ("Coupling screen; run 3, by AB\nOperator:;AB\n\n" + text(";", ",")).encode(),
+        ("```csv\n" + text() + "```\n").encode(),
+        text().replace(",", ", ").replace("\n", ",\n").encode(),
+        text().replace(" (°C)", "").replace("yield\n", "yield\n,°C,,%\n").encode(),
+        b"| id | yield |\n|---|---:|\n| a | 12.5 |\n| b | 0.125 |\n| c | 80 |\n",
+    ],
+)
+def test_text_saved_in_any_way_gives_the_clean_result(bench, tmp_path, data):
+    (path := tmp_path / "results.csv").write_bytes(data)
+    bench.add(path)
+    assert bench.values() == EXPECTED
+    assert bench["b"].conditions == {"temperature": 105, "ligand": "None"}
+
+
+@pytest.mark.parametrize("write", [xlsx, xls, ods])
+def test_workbooks_give_the_clean_result_and_percentages_as_shown(make, tmp_path, write):
+    path = tmp_path / f"results.{write.__name__}"
+    write(path, ROWS)
+    (plain := make()).add(path)
+    assert plain.values() == EXPECTED
+    write(path, [["id", "yield"], ["a", 0.85], ["b", 0.01234], ["c", 0.5]], percent=["B2", "B3"])
+    (shown := make()).add(path)
+    assert shown.values() == {"a": 85, "b": 1.234, "c": 0.5}
+
+
+def test_pasted_cells_and_dataframes_give_the_clean_result(make):
+    for source in (text("\t", end="\r\n"), pd.DataFrame(ROWS[1:], columns=ROWS[0]).set_index("id")):
+        (bench := make()).add(source)
+        assert bench.values() == EXPECTED
+
+
+def test_titles_gaps_and_a_mean_row_are_skipped_and_listed(bench, tmp_path):
+    rows = [["Screen 3"], ["Date:", "2026-03-01"], [], ROWS[0], ROWS[1], [], *ROWS[2:]]
+    rows += [[], ["mean", None, None, 30.9], ["SD", None, None, 43], ["Measured by HPLC at 254 nm"]]
+    xlsx(path := tmp_path / "r.xlsx", [[None, *row] for row in rows], Notes=[["Read me"], ["Hi"]])
+    listed = "\n".join(bench.add(path).remarks)
+    assert bench.values() == EXPECTED
+    assert len(bench.record.experiments) == 4
+    for part in ("Screen 3", "Date:", "Row 10, a summary", "Row 11", "HPLC", "Column A", "Notes"):
+        assert part in listed
+
+
+def test_a_cell_merged_over_rows_holds_for_each(make, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["temperature", "ligand", "yield"], [90, "XPhos", 1], [None, "SPhos", 2]):
+        book.active.append(row)
+    book.active.merge_cells("A2:A3")
+    book.save(path := tmp_path / "r.xlsx")
+    (bench := make([])).add(path)
+    assert [e.conditions["temperature"] for e in bench.record.experiments] == [90, 90]
+
+
+def test_an_unlabelled_mean_below_the_table_is_no_experiment(bench):
+    assert bench.add(text() + ",,,30.9\n").count("skipped") == 1
+    assert bench.values() == EXPECTED
+
+
+def test_two_sheets_of_results_are_a_question(bench, tmp_path):
+    xlsx(path := tmp_path / "r.xlsx", ROWS, Old=[["id", "yield"], ["a", 1]])
+    with pytest.raises(Unsettled, match="several tables"):
+        bench.add(path)
+    bench.add(path, sheet="Old")
+    assert bench.values() == {"a": 1}
+
+
+@pytest.mark.parametrize(
+    "header", ["Yield (%)", "YIELD", " yield ", "Yield [%]", "yield / %", "Yield%"]
+)
+def test_a_header_is_matched_whatever_its_case_or_unit(bench, header):
+    bench.add(f"ID,{header}\na,5\n")
+    assert bench.values() == {"a": 5}
+
+
+def test_a_column_chosen_once_is_remembered(bench):
+    with pytest.raises(Unsettled, match="column:yield=Ausbeute"):
+        bench.add("id,Ausbeute,other\na,5,1\n")
+    bench.add("id,Ausbeute,other\na,5,1\n", **{"column:yield": "Ausbeute"})
+    bench.add("other,ausbeute,id\n2,6,b\n")
+    bench.add("id,Ausbeute,yield\nc,1,7\n")
+    assert bench.values() == {"a": 5, "b": 6, "c": 7}
+
+
+@pytest.mark.parametrize("headers", ["yield (predicted)", "Yield (NMR),Yield (isolated)"])
+def test_a_bracket_that_is_no_unit_is_not_taken_for_the_objective(bench, headers):
+    with pytest.raises(Unsettled):
+        bench.add(f"id,{headers}\na,5\n")
+
+
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "id,Overpotential / mV\na,412",
+        "id,overpotential\na,412 mV",
+        "id,OVERPOTENTIAL (MV)\na,412",
+        "id,overpotential (mV vs. RHE)\na,412",
+        "id,overpotential (mV)\na,0.412V",
+        "id,overpotential\n,(mV)\na,412",
+    ],
+)
+def test_units_are_converted(make, sheet):
+    bench = make(objective=[{"name": "overpotential", "unit": "V", "goal": "minimize"}])
+    bench.add(sheet)
+    assert bench.values("overpotential") == {"a": 0.412}
+
+
+def test_an_incompatible_unit_names_its_cell(bench):
+    with pytest.raises(InputError, match=r"row 3, column 'yield'.*5 mA"):
+        bench.add("id,yield\na,85%\nb,5 mA\n")
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        (["85%", "85 %"], [85, 85]),
+        (["1,234", "12,5"], [1.234, 12.5]),
+        (["1,234", "12.5"], [1234, 12.5]),
+        (["1.234", "12,5"], [1234, 12.5]),
+        (["1.234", "12"], [1.234, 12]),
+        (["1 234,5", "0,125"], [1234.5, 0.125]),
+        (["−3.5", "１２"], [-3.5, 12]),
+        (["1.2×10⁻³", "1,5E2"], [0.0012, 150]),
+        (["85 ± 2", "~40"], [85, 40]),
+    ],
+)
+def test_numbers_are_read_as_they_are_meant(bench, cells, expected):
+    bench.add("id;yield\na;{}\nb;{}".format(*cells))
+    assert list(bench.values().values()) == expected
+
+
+@pytest.mark.parametrize(("mark", "value"), [("comma", 1.234), ("point", 1234)])
+def test_an_unsettled_decimal_mark_is_a_question(bench, mark, value):
+    sheet = 'id,temperature,yield\na,90.0,"1,234"\nb,105,7\n'
+    with pytest.raises(Unsettled, match=r"row 2, column 'yield'.*--answer \"decimal="):
+        bench.add(sheet)
+    bench.add(sheet, decimal=mark)
+    assert bench.values() == {"a": value, "b": 7}
+
+
+@pytest.mark.parametrize(
+    ("sheet", "cause"),
+    [
+        ("id,yield\na,12,5\nb,7\n", "row 2 has 3 cells"),
+        ("id,yield,note\na,12,5,\nb,7,\nc,8,\n", "row 2 has 4 cells"),
+        ('id,yield,note\na,1,"open\nb,2,\n', "quotation mark"),
+        ("id,yield,yield\na,1,2\n", "several columns"),
+        ("id,yield\na,1e999\n", "not a number"),
+        ("id,yield\na,1_0\n", "not a number"),
+        ("id,yield\na,40-50\n", "not a number"),
+        ("id,yield\n", "no rows"),
+        ("1,2\n3,4\n", "no header"),
+        ("\n \n", "empty"),
+    ],
+)
+def test_a_malformed_sheet_is_refused_with_its_cause(bench, sheet, cause):
+    with pytest.raises(InputError, match=cause):
+        bench.add(sheet)
+
+
+@pytest.mark.parametrize("data", [b"PK\x03\x04junk", b"\xd0\xcf\x11\xe0junk", bytes(range(256))])
+def test_a_file_that_is_no_sheet_is_named(bench, tmp_path, data):
+    (path := tmp_path / "odd.xlsx").write_bytes(data)
+    with pytest.raises(SlguiError, match=r"odd\.xlsx"):
+        bench.add(path)
+
+
+def test_one_bad_cell_in_500_rows_is_named_and_nothing_is_imported(bench):
+    rows = [f"{90 + row / 20},XPhos,{row % 97}" for row in range(500)]
+    rows[377] = "108.85,XPhos,4O.2"
+    with pytest.raises(InputError, match=r"row 379, column 'yield': '4O\.2' is not a number"):
+        bench.add("\n".join(["temperature,ligand,yield", *rows]))
+    assert bench.record.seq == 1
+
+
+def test_a_preview_changes_nothing_and_is_refused_once_overtaken(bench):
+    found = importing.preview(bench.record, Pasted(text()))
+    assert (found.summary, bench.record.seq) == ("3 matched", 1)
+    bench.add("id,yield\na,99\n")
+    with pytest.raises(InputError, match="changed elsewhere"):
+        importing.apply(bench.campaign, found)
+    assert bench.values() == {"a": 99}

@@ -1,0 +1,108 @@
+import pytest
+
+from slgui.app.inference import create_from_table, infer
+from slgui.app.tables import Pasted
+from slgui.core.errors import InputError
+from slgui.core.experiment import Result
+
+SCREEN = """Screen of March
+
+Entry;id;Ligand;ligand_smiles;T (°C);Loading;Time / h;Notes;Yield (%)
+1;007;XPhos;CP(C)C;90;0,01;2;cloudy;<5
+2;008;None;;105;0,1;2;;40,5
+3;009;XPhos;CP(C)C;120;1;2;;
+4;010;Xphos;CP(C)C;105;10;2;;
+"""
+
+
+def inferred(text, *given, **options):
+    return infer(Pasted(text), {"yield": "maximize"}, *given, **options)
+
+
+def test_a_design_is_inferred_from_a_chemists_table():
+    found = inferred(SCREEN)
+    ligand, temperature, loading, time = found.design.parameters
+    assert (ligand.values, ligand.smiles) == (("XPhos", "None"), {"XPhos": "CP(C)C"})
+    assert (temperature.name, temperature.unit, temperature.span) == ("T", "°C", (90, 120))
+    assert (loading.log, temperature.log, time.values, time.unit) == (True, False, (2,), "h")
+    assert found.design.objectives[0].label == "Yield (%)"
+    assert set(found.ignored) == {"Entry", "id", "ligand_smiles", "Notes"}
+    assert (list(found.measured.index), list(found.candidates.index)) == ([0, 1], [2, 3])
+
+
+def test_filled_rows_become_results_and_the_others_candidates(tmp_path):
+    campaign = create_from_table(tmp_path / "a.slgui", Pasted(SCREEN), {"Yield (%)": "maximize"})
+    first, second = campaign.record().experiments
+    assert (first.id, first.note, first.results) == ("007", "cloudy", {"Yield": Result(5, "<")})
+    assert second.results == {"Yield": Result(40.5)}
+    assert campaign.record().table("candidates")["Loading"].tolist() == [1, 10]
+    assert not campaign.add_results(Pasted(SCREEN)).changes
+
+
+def test_a_back_test_takes_every_other_column_unless_inputs_are_named():
+    assert "Entry" in inferred(SCREEN, every_column=True).design.columns
+    assert inferred(SCREEN, ["ligand", "T"], every_column=True).design.columns == ("Ligand", "T")
+
+
+def test_numbers_get_a_step_as_round_as_their_values():
+    design = inferred("t,c,yield\n90,0.057,1\n105,0.1,2\n120,0.153,3\n").design
+    assert [parameter.step for parameter in design.parameters] == [5, 0.001]
+
+
+@pytest.mark.parametrize(
+    "rows",
+    [
+        [
+            [0.33, 80, 0.33, 0.33],
+            [0.5, 90, 0.5, 0],
+            [0.1, 85, 0.2, 0.7],
+            [0, 70, 0, 1],
+            [1, 60, 0, 0],
+        ],
+        [[20, 80, 30, 50], [50, 90, 50, 0], [10, 85, 20, 70], [0, 70, 0, 100], [7, 60, 93, 0]],
+    ],
+)
+def test_columns_that_sum_to_one_or_100_are_a_mixture_and_export_as_given(tmp_path, rows):
+    text = "Ni,T,Fe,Co,yield\n" + "".join(",".join(map(str, row)) + ",1\n" for row in rows)
+    campaign = create_from_table(tmp_path / "a.slgui", Pasted(text), {"yield": "maximize"})
+    assert campaign.design.parameter("Ni").components == ("Ni", "Fe", "Co")
+    assert campaign.experiments()[["Ni", "T", "Fe", "Co"]].to_numpy().tolist() == rows
+    assert not campaign.add_results(campaign.experiments()).changes
+
+
+def test_formulas_and_structures_that_differ_in_case_stay_apart():
+    text = "m,s,yield\nCoCl2,c1ccccc1,1\nCOCl2,C1CCCCC1,2\n"
+    assert [len(parameter.values) for parameter in inferred(text).design.parameters] == [2, 2]
+
+
+def test_pass_and_fail_make_a_success_goal():
+    found = inferred("t,yield\n1,pass\n2,fail\n")
+    assert (found.design.objectives[0].pass_fail, found.measured["yield"].tolist()) == (
+        True,
+        [1, 0],
+    )
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("t,yield\n0.1,1\n0.2,2\nO.3,3\n", "row 4, column 't'"),
+        ("t,yield\n10,1\n20,2\n#REF!,3\n", "row 4, column 't'"),
+        ("t,yield\n10,1\n20,2\n3O0,3\n", "row 4, column 't'"),
+        ("t,u,yield\n1,1,1\n2,,\n", "row 3, column 'u'"),
+        ("t,yeild\n1,2\n", "Did you mean 'yeild'"),
+        ("yield\n1\n", "no column of conditions"),
+    ],
+)
+def test_a_bad_table_is_refused_with_its_place(text, cause):
+    with pytest.raises(InputError, match=cause):
+        inferred(text)
+
+
+def test_published_tables_give_their_published_designs(data):
+    plate = infer(data / "oer" / "plate_3496.csv", {"overpotential": "minimize"}).design
+    (metals,) = plate.parameters
+    assert (len(metals.components), metals.step, metals.max_components) == (6, 0.1, 4)
+    arylation = infer(data / "pools" / "direct_arylation.csv", {"yield": "maximize"}).design
+    assert set(arylation.columns) == {"Base", "Ligand", "Solvent", "Concentration", "Temp_C"}
+    assert len(arylation.parameter("Ligand").smiles) == 12

@@ -1,0 +1,108 @@
+import csv
+import io
+
+import numpy as np
+import openpyxl
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from slgui.app.tables import Pasted, parse_answers, read_table, write_table
+from slgui.core.errors import FileError, InputError
+from slgui.storage.sheets import limits
+
+TEXTS = ["=SUM(A1)", "<b>", 'A;"B"', "+1+1", "-OMe", "@x", "'=1", "None", "NA", "007", "a\nb", "µ"]
+
+
+def test_labels_stay_text_and_numbers_become_floats():
+    table = read_table(Pasted("id;lot;additive;x;t\n1E5;007;None;0,5;90 °C\n2;12;NA;n/a;100 °C\n"))
+    assert table.iloc[:, :3].to_numpy().tolist() == [["1E5", "007", "None"], ["2", "12", "NA"]]
+    np.testing.assert_array_equal(table[["x", "t"]], [[0.5, 90], [np.nan, 100]])
+
+
+def test_compound_numbers_are_not_quantities():
+    assert read_table(Pasted("s,y\n3a,1\n3g,2\n3h,3\n"))["s"].tolist() == ["3a", "3g", "3h"]
+
+
+@pytest.mark.parametrize(
+    "above",
+    ["Title\n\n", "Exported by,Someone\nPlate,3\n\n", "Inputs,Inputs,Result\n", "# a, b, c\n"],
+)
+def test_the_header_is_found_below_other_rows(above):
+    table = read_table(Pasted(above + "a,b,c\nx,1,2\ny,3,4\n"))
+    assert table.to_dict("list") == {"a": ["x", "y"], "b": [1, 3], "c": [2, 4]}
+
+
+def test_levels_that_look_like_summaries_are_data():
+    table = read_table(Pasted("stirring,y\nmin,1\nmax,2\nN,3\n"))
+    assert table["stirring"].tolist() == ["min", "max", "N"]
+
+
+def test_a_table_of_words_alone_keeps_its_first_row_as_header():
+    table = read_table(Pasted("base,solvent\nKOH,water\n\nDBU,ethyl acetate\n"))
+    assert table.to_dict("list") == {"base": ["KOH", "DBU"], "solvent": ["water", "ethyl acetate"]}
+
+
+@pytest.mark.parametrize("kind", ["csv", "xlsx", "tsv"])
+def test_what_is_written_reads_back_the_same(tmp_path, kind):
+    values = np.r_[np.nan, -1e-7, 0.1, 1.234, np.arange(8)]
+    table = pd.DataFrame({"=name": TEXTS, "value": values})
+    write_table(table, path := tmp_path / f"t.{kind}", for_excel=True)
+    pd.testing.assert_frame_equal(read_table(path), table)
+
+
+@settings(max_examples=60, deadline=None, derandomize=True, database=None)
+@given(
+    st.lists(
+        st.text("=+-@'\";,\t<a1 é", min_size=1, max_size=6).map(str.strip).filter(bool), max_size=5
+    )
+)
+def test_any_text_survives_csv(texts):
+    table = pd.DataFrame({"x": np.arange(len(texts) + 1.0), "note": ["word", *texts]})
+    write_table(table, out := io.StringIO())
+    pd.testing.assert_frame_equal(read_table(Pasted(out.getvalue())), table)
+
+
+def test_no_cell_is_written_as_a_formula(tmp_path):
+    texts = [text for text in TEXTS if text[0] != "'"]
+    table = pd.DataFrame({"=name": texts, "value": -1.5})
+    write_table(table, tmp_path / "t.xlsx")
+    cells = [row[0] for row in openpyxl.load_workbook(tmp_path / "t.xlsx").active]
+    assert [(cell.value, cell.data_type) for cell in cells] == [(t, "s") for t in ["=name", *texts]]
+    write_table(table, out := io.StringIO())
+    rows = list(csv.reader(io.StringIO(out.getvalue())))
+    assert not [text for text, _ in rows if text[0] in "=+-@"]
+    assert rows[1][1] == "-1.5"
+
+
+def test_a_table_never_replaces_a_campaign_and_a_failed_write_says_why(tmp_path):
+    table = pd.DataFrame({"a": [1]})
+    with pytest.raises(InputError):
+        write_table(table, tmp_path / "mine.slgui")
+    with pytest.raises(FileError, match="cannot be written"):
+        write_table(table, tmp_path / "no" / "t.csv")
+
+
+def test_sheets_past_the_limits_are_refused(tmp_path):
+    with (path := tmp_path / "huge.csv").open("wb") as file:
+        file.truncate(limits.MAX_BYTES + 1)
+    with pytest.raises(InputError, match="larger than 200 MB"):
+        read_table(path)
+    with pytest.raises(InputError, match="2,000 columns"):
+        read_table(Pasted("a," * 2001))
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["ALL900000"] = "a", 1
+    book.save(path := tmp_path / "stray.xlsx")
+    with pytest.raises(InputError, match="cells"):
+        read_table(path)
+
+
+def test_answers_are_taken_from_options():
+    options = ["word:n.d.=<5", "word:trace=<=1", "level:x:C=O=new"]
+    assert parse_answers(options) == {"word:n.d.": "<5", "word:trace": "<1", "level:x:C=O": "new"}
+
+
+def test_published_tables_read_as_pandas_reads_them(data):
+    for path in [*(data / "pools").glob("*.csv"), data / "oer" / "plate_3496.csv"]:
+        pd.testing.assert_frame_equal(read_table(path), pd.read_csv(path), check_dtype=False)
