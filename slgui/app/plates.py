@@ -63,7 +63,7 @@ def arranged(record: Record, chosen: Sequence[Experiment], layout: Layout) -> li
 
 
 def view(record: Record, only_new: bool = False) -> PlateView:
-    """Every well of the campaign. Replicates and controls that are yet to be made have ids 'new n'."""
+    """Every well. Replicates and controls that are yet to be made have ids such as 'new 3'."""
     plate, layout = labware_of(record.design), layout_of(record)
     chosen = planned(record, only_new=only_new)
     ids = {e.id for e in chosen}
@@ -98,6 +98,15 @@ def set_layout(campaign: Campaign, layout: Layout) -> None:
         change.put_experiments(loose)
         if layout != layout_of(record):
             put_layout(change, layout)
+
+
+def blocking(layout: Layout, plate: Labware, wells: Collection[str], block: bool) -> Layout:
+    """`layout` with these wells blocked, or no longer blocked."""
+    if block:
+        return layout.replace(blocked=(*layout.blocked, *sorted(wells)))
+    usable = {*usable_wells(plate, layout), *wells}
+    every = usable_wells(plate, Layout())
+    return layout.replace(blocked=[well for well in every if well not in usable], skip_edges=False)
 
 
 def put_layout(change: Change, layout: Layout) -> None:

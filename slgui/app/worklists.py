@@ -90,6 +90,26 @@ def last_robot(record: Record) -> Selection | None:
     )
 
 
+def supplies_table(worklist: Worklist) -> pd.DataFrame:
+    """A row for each source: where it stands, what to load, and how to make up its stock."""
+    rack = worklist.rack.name if worklist.rack else ""
+    rows = [
+        (
+            x.stock,
+            rack and rack + f" {x.rack + 1}" * bool(x.rack),
+            x.well,
+            x.load,
+            s.prepare,
+            s.recipe,
+        )
+        for s in worklist.supplies
+        for x in s.sources
+    ]
+    return pd.DataFrame(
+        rows, columns=["stock", "rack", "position", "load_ul", "prepare_ul", "recipe"]
+    )
+
+
 def wells_text(number: int) -> str:
     return f"{number} well{'s' * (number != 1)}"
 
@@ -126,20 +146,12 @@ def _tables(worklist: Worklist) -> dict[str, pd.DataFrame]:
     for name in ("well", "plate"):
         if name not in results:
             results.insert(1, name, [getattr(e, name) for e in experiments])
-    rack = worklist.rack.name if worklist.rack else ""
     tables = {
         "transfers.csv": pd.DataFrame(
             [(t.id, t.well, t.stock, t.volume, t.plate) for t in worklist.transfers],
             columns=["id", "well", "stock", "volume_ul", "plate"],
         ),
-        "stocks.csv": pd.DataFrame(
-            [
-                (x.stock, rack and f"{rack} {x.rack + 1}", x.well, x.load, s.prepare, s.recipe)
-                for s in worklist.supplies
-                for x in s.sources
-            ],
-            columns=["stock", "rack", "position", "load_ul", "prepare_ul", "recipe"],
-        ),
+        "stocks.csv": supplies_table(worklist),
         RESULTS: results,
     }
     weighings = [

@@ -58,8 +58,9 @@ class _Well:
         others = " and ".join(s for s in self.mixer.stocks[stock].contains if s != name)
         return (
             f"stock '{self.names[stock]}' is too weak in {others} for the {name} that it holds: "
-            f"the {self._amount(stock, steps[stock])} needed already give {self._gives(steps, solute)}"
-            f", which is too much. Use a stock of {others} with less {name}."
+            f"the {self._amount(stock, steps[stock])} needed already give "
+            f"{self._gives(steps, solute)}, which is too much. "
+            f"Use a stock of {others} with less {name}."
         )
 
     def overfull(self) -> str:

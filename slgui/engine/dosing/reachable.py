@@ -7,10 +7,12 @@ import pandas as pd
 
 from slgui.core.design import Design
 from slgui.core.doses import find_doses
+from slgui.core.errors import InputError
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.core.value import Floats, Mask
 from slgui.engine.candidates import numbers
 from slgui.engine.candidates.mixtures import Lattice
+from slgui.engine.dosing.faults import explain
 from slgui.engine.dosing.mixer import Fault, Mix, Mixer, Targets
 
 CHUNK = 20_000
@@ -88,7 +90,21 @@ def sample(design: Design, count: int, rng: np.random.Generator) -> pd.DataFrame
         found = pd.concat([found, fresh]).drop_duplicates()
         if len(found) - before < len(fresh) / 20:
             break
+    if found.empty:
+        raise _nothing_reachable(mixer, rng)
     return found.head(count).reset_index(drop=True)
+
+
+def _nothing_reachable(mixer: Mixer, rng: np.random.Generator) -> InputError:
+    """Explained by the target that takes least room."""
+    targets = _from_ranges(mixer, PILOT, rng)
+    mix = mixer.mix(targets)
+    room = np.abs(mix.exact[:, ~mixer.diluent]).sum(axis=1) + 1e15 * (mix.fault <= Fault.UNDEFINED)
+    text = "The stocks can make nothing within the parameters' ranges."
+    if mix.fault[row := int(room.argmin())]:
+        example = ", ".join(f"{column} {targets[column][row]:.3g}" for column in mixer.columns)
+        text += f" For {example}, {explain(mixer, targets, mix, row)}"
+    return InputError(text)
 
 
 def _allowed(mixer: Mixer, values: Targets) -> Mask:

@@ -26,7 +26,8 @@ def _solute(stock: Stock, name: str, dosing: Dosing, volume: float) -> str:
         return f"{_mass(amount)} of {name}"
     moles = f"{amount / 1000:.4g} mmol" if amount >= 1000 else f"{amount:.4g} µmol"
     if name in dosing.molar_mass:
-        return f"{_mass(amount * dosing.molar_mass[name] / 1000)} ({moles}) of {name}"
+        per_mole = dosing.molar_mass[name]
+        return f"{_mass(amount * per_mole / 1000)} of {name} ({moles} at {per_mole:g} g/mol)"
     return f"{moles} of {name}"
 
 

@@ -1,0 +1,113 @@
+"""Editing a design's stocks, and finding out what they can make."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from slgui.api import Filling
+from slgui.core.amounts import measure, volume_text
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.experiment import Conditions, Experiment
+from slgui.core.parameters import Mixture, Number
+from slgui.core.stock import Stock
+from slgui.core.value import Floats
+from slgui.engine.dosing.fillings import fill
+from slgui.engine.dosing.labware import known_labware, plate_of, require_room
+from slgui.engine.dosing.reachable import dosed_columns, sample
+
+__all__ = ["Region", "known_labware", "plate_of", "region", "volumes_for", "with_stocks"]
+
+REGION_POINTS = 3000
+
+
+@dataclass(frozen=True)
+class Region:
+    """What the stocks can make."""
+
+    points: pd.DataFrame
+    """An even sample, with a column per dosed parameter."""
+    outlines: Mapping[tuple[str, str], Floats]
+    """For a pair of columns, the (corners, 2) of the closed outline of what can be made."""
+
+
+def volumes_for(design: Design, conditions: Conditions) -> Filling:
+    """The volumes for one composition, and what they really give; or why there are none."""
+    for column in conditions:
+        design.parameter(column)
+    (filling,), faults = fill(design, [Experiment("", conditions)])
+    if faults:
+        raise InputError(f"This cannot be made: {faults[0]}")
+    return filling
+
+
+def describe(filling: Filling) -> str:
+    amounts = [f"{name} {mass:g} mg" for name, mass in filling.masses.items()]
+    amounts += [f"{name} {volume_text(volume)}" for name, volume in filling.volumes.items()]
+    return ", ".join(amounts)
+
+
+def region(design: Design) -> Region:
+    if not dosed_columns(design):
+        return Region(pd.DataFrame(), {})
+    points = sample(design, 10 * REGION_POINTS, np.random.default_rng(design.seed))
+    pairs = [(a, b) for a in points.columns[:6] for b in points.columns[:6] if a < b]
+    outlines = {pair: _outline(points[list(pair)].to_numpy()) for pair in pairs}
+    outlines |= {(b, a): corners[:, ::-1] for (a, b), corners in outlines.items()}
+    return Region(points.head(REGION_POINTS), outlines)
+
+
+def _outline(points: Floats) -> Floats:
+    from scipy.spatial import ConvexHull, QhullError
+
+    try:
+        corners = ConvexHull(points).vertices
+    except QhullError:  # a line or a point has no outline
+        return points[:0]
+    return points[[*corners, corners[0]]]
+
+
+def with_stocks(design: Design, stocks: list[dict[str, Any]], dosing: dict[str, Any]) -> Design:
+    """The design with other stocks, checked as far as is quick."""
+    changed = design.replace(stocks=stocks, dosing=dosing if stocks else None)
+    if changed.dosing:
+        require_room(plate_of(changed.dosing), changed.dosing)
+    return changed
+
+
+def first_stocks(design: Design) -> list[Stock]:
+    """A draft to edit: a solvent, and a stock for whatever looks like an amount."""
+    amounts: dict[str, str] = {}
+    for parameter in design.parameters:
+        if isinstance(parameter, Mixture):
+            amounts |= dict.fromkeys(parameter.components, "0.1 M")
+        elif isinstance(parameter, Number) and parameter.controlled and parameter.span[1] > 0:
+            try:
+                per = measure(parameter.unit).per
+            except InputError:
+                continue
+            strong = f"{4 * parameter.span[1]:.2g} {parameter.unit}"
+            amounts[parameter.name] = strong if per == "volume" else "0.1 M"
+    drafts = [Stock(name=f"{name} stock", contains={name: text}) for name, text in amounts.items()]
+    return [Stock(name="Solvent"), *drafts]
+
+
+def parse_pairs(text: str, what: str) -> dict[str, str]:
+    """'Pb = 1.5 M; amine = 1.8 M' as a dict. A colon or a space will do for the equals sign."""
+    pairs = {}
+    for part in filter(None, map(str.strip, re.split(r";|,\s", text))):
+        match = re.fullmatch(r"(.+?)\s*[=:]\s*(.+)", part) or re.fullmatch(
+            r"(.+?)\s+([\d.].*|neat|solid)", part
+        )
+        if not match or match[1] in pairs:
+            raise InputError(f"{what}: write '{part}' once, as name = value, with ; between.")
+        pairs[match[1]] = match[2]
+    return pairs
+
+
+def pairs_text(pairs: Mapping[str, Any]) -> str:
+    return "; ".join(f"{name} = {value}" for name, value in pairs.items())

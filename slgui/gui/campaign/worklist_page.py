@@ -1,0 +1,258 @@
+"""The Worklist page: stocks, the plate, and the files for a robot or the bench."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import QPoint, Qt
+from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QStackedWidget, QTabWidget, QWidget
+
+from slgui.api import InputError
+from slgui.app import plates, worklists
+from slgui.app.campaign import Record
+from slgui.app.editing import replicate
+from slgui.core.selection import Selection
+from slgui.gui import files, messages
+from slgui.gui.forms import SettingsForm
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.tables import Table
+from slgui.gui.tasks import Task
+from slgui.gui.widgets import boxed, button, column, label, row, scrolled, set_role
+from slgui.gui.worklist.plate_pane import PlatePane
+from slgui.gui.worklist.robot_picker import RobotPicker
+from slgui.gui.worklist.stocks_editor import StocksEditor
+
+SIDE_WIDTH = 360
+NO_STOCKS = (
+    "Say which bottles are on your bench. slgui then suggests only what they can make, works out "
+    "the volumes, and writes the file for your robot or a sheet to pipette from."
+)
+CLEAR = (
+    "Lay the planned experiments out again? Do this only if their worklist has not been run, and "
+    "discard its files: the wells may change."
+)
+
+Outcome = tuple[plates.PlateView | None, worklists.Export | InputError]
+
+
+class WorklistPage(Page):
+    title = "Worklist"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self._layout_shown: plates.Layout | None = None
+        self._ready = False
+        self.plate, self.editor, self.supplies = PlatePane(), StocksEditor(), Table()
+        self.robot, self.layout_form = RobotPicker(self.banner), SettingsForm(plates.Layout)
+        if last := worklists.last_robot(shared.record):
+            self.robot.formats.set_selection(last)
+        self.status = label(wrap=True)
+        self.again = QCheckBox("With the wells exported before")
+        self.revert_button = button("Discard changes", self.editor.revert, "link")
+        self.save_button = button("Use these stocks", self.save_stocks, "primary")
+        self.plan_button = button("Suggest a batch", lambda: shared.go_to("batch"), "primary")
+        self.export_button = button("Export…", self.export, "primary")
+        self.clear_button = button("Lay out again…", self.clear_wells, tip=CLEAR)
+        for part in (self.again, self.revert_button, self.save_button, self.plan_button):
+            self.header.addWidget(part)
+        self.header.addWidget(self.export_button)
+
+        self.tabs = QTabWidget()
+        self.tabs.addTab(self._plate_tab(), "Plate")
+        self.tabs.addTab(_padded(column(self.supplies)), "To prepare")
+        self.tabs.addTab(_padded(column(self.editor)), "Stocks")
+        self.empty = messages.EmptyState("No stocks yet", NO_STOCKS, ("Add stocks", self._begin))
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self.empty)
+        self.stack.addWidget(self.tabs)
+        self.body.addWidget(self.stack, 1)
+
+        self.plate.selected.connect(shared.select)
+        self.plate.map.dragged.connect(self._move)
+        self.plate.map.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
+        self.plate.map.customContextMenuRequested.connect(self._show_menu)
+        self.editor.region.plot.clicked.connect(shared.select)
+        self.editor.changed.connect(self._show_buttons)
+        self.layout_form.changed.connect(self._layout_edited)
+        self.robot.changed.connect(self._preview)
+        self.again.toggled.connect(self._preview)
+
+    def _plate_tab(self) -> QWidget:
+        self.side = QTabWidget()
+        self.side.setFixedWidth(SIDE_WIDTH)
+        layout = column(self.layout_form, row(self.clear_button, None), None)
+        for title, content in (("Robot", column(self.robot)), ("Layout", layout)):
+            self.side.addTab(scrolled(_padded(content)), title)
+        left = column(self.plate, self.status, spacing=4)
+        left.setStretch(0, 1)
+        return _padded(row(left, self.side, spacing=16))
+
+    def refresh(self) -> None:
+        record = self.shared.record
+        self.editor.show_design(record.design, record.experiments)
+        if (layout := plates.layout_of(record)) != self._layout_shown:
+            self._layout_shown = layout
+            self.layout_form.set_values(layout.model_dump())
+        self._preview()
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        self.plate.show_selection(ids)
+        self.editor.region.plot.highlight(ids)
+
+    def unfinished(self) -> str:
+        return "The changes to the stocks are not in use yet." if self.editor.unsaved else ""
+
+    def save_stocks(self) -> None:
+        with self.banner.catching():
+            design = self.editor.draft()
+            self.act(lambda task: self.campaign.set_design(design))
+
+    def export(self) -> None:
+        with self.banner.catching():
+            robot, only_new = self.robot.formats.selection(), self._only_new()
+            if (folder := files.ask_folder(self, "The folder for the worklist")) is not None:
+                self.act(
+                    lambda task: worklists.export_worklist(
+                        self.campaign, robot, folder, only_new=only_new
+                    ),
+                    lambda export: self._exported(export, folder),
+                    "Writing the worklist…",
+                )
+
+    def clear_wells(self) -> None:
+        fixed = plates.exported(self.shared.record) & {
+            e.id for e in plates.planned(self.shared.record)
+        }
+        if not fixed or messages.confirm(self, CLEAR, "Lay out again"):
+            self.act(lambda task: plates.release(self.campaign))
+
+    def _begin(self) -> None:
+        self.editor.begin()
+        self.tabs.setCurrentIndex(2)
+
+    def _mixed(self) -> bool:
+        """Whether some of the planned experiments are in a worklist already, and some not."""
+        record = self.shared.record
+        return 0 < len(plates.planned(record, only_new=True)) < len(plates.planned(record))
+
+    def _only_new(self) -> bool:
+        return self._mixed() and not self.again.isChecked()
+
+    def _show_buttons(self) -> None:
+        record, unsaved = self.shared.record, self.editor.unsaved
+        stocked, planned = bool(record.design.stocks), bool(plates.planned(record))
+        self.stack.setCurrentWidget(self.tabs if stocked or unsaved else self.empty)
+        for index in (0, 1):
+            self.tabs.setTabEnabled(index, stocked)
+        self.save_button.setVisible(unsaved)
+        self.revert_button.setVisible(unsaved)
+        self.plan_button.setVisible(stocked and not unsaved and not planned)
+        self.export_button.setVisible(stocked and not unsaved and planned)
+        self.export_button.setEnabled(self._ready)
+        self.again.setVisible(not unsaved and self._mixed())
+        self.clear_button.setEnabled(planned)
+
+    def _preview(self) -> None:
+        record, only_new = self.shared.record, self._only_new()
+        self._show_buttons()
+        if not record.design.stocks:
+            return
+        try:
+            robot: Selection | InputError = self.robot.formats.selection()
+        except InputError as error:
+            robot = error
+
+        def work(task: Task) -> Outcome:
+            view = None
+            try:
+                view = plates.view(record, only_new)
+                task.check()
+                if isinstance(robot, InputError):
+                    return view, robot
+                return view, worklists.preview(record, robot, only_new)
+            except InputError as error:
+                return view, error
+
+        self.tasks.run(work, lambda outcome: self._show(record, *outcome), latest=True)
+
+    def _show(
+        self, record: Record, view: plates.PlateView | None, export: worklists.Export | InputError
+    ) -> None:
+        if view:
+            self.plate.show_view(record.design, view)
+        self._ready = isinstance(export, worklists.Export)
+        if isinstance(export, worklists.Export):
+            worklist = export.worklist
+            counts = f"{worklists.wells_text(len(worklist.fillings))}, {len(worklist.transfers)}"
+            self.status.setText(" ".join([f"{counts} transfers, all checked.", *export.notes]))
+            self.supplies.set_frame(worklists.supplies_table(worklist), headers=_SUPPLY_HEADERS)
+        else:
+            self.status.setText(str(export))
+            self.supplies.set_frame(pd.DataFrame({"Nothing to prepare": [str(export)]}))
+        set_role(self.status, "" if self._ready or not plates.planned(record) else "error")
+        self._show_buttons()
+
+    def _exported(self, export: worklists.Export, folder: Path) -> None:
+        text = f"Wrote {', '.join(export.files)}. Fill in the results sheet, and drop it here."
+        self.banner.say(text, "success", ("Open the folder", lambda: files.reveal(folder)))
+
+    def _move(self, well: str, to: str) -> None:
+        plate, only_new = self.plate.plates.value(), self._only_new()
+        self.act(lambda task: plates.move(self.campaign, plate, well, to, only_new))
+
+    def _layout_edited(self) -> None:
+        with self.banner.catching():
+            if (layout := self.layout_form.settings()) != plates.layout_of(self.shared.record):
+                self._set_layout(layout)
+
+    def _set_layout(self, layout: plates.Layout) -> None:
+        self.act(lambda task: plates.set_layout(self.campaign, layout))
+
+    def menu_actions(self) -> dict[str, Callable[[], object]]:
+        """What can be done with the selected wells."""
+        record, view = self.shared.record, self.plate.view
+        if view is None or not (wells := set(self.plate.map.selected)):
+            return {}
+        layout = plates.layout_of(record)
+        actions: dict[str, Callable[[], object]] = {}
+        for title, block, useful in (
+            ("Block on every plate", True, wells & set(view.usable)),
+            ("Unblock", False, wells - set(view.usable)),
+        ):
+            if useful:
+                actions[title] = partial(
+                    self._set_layout, plates.blocking(layout, view.plate, wells, block)
+                )
+        chosen = [f.experiment for well, f in self.plate.fillings().items() if well in wells]
+        ids = [e.id for e in chosen if e.role != "control" and record.get("experiment", e.id)]
+        if ids:
+            controls = layout.replace(controls=tuple(dict.fromkeys([*layout.controls, *ids])))
+            actions["Repeat as a control on every plate"] = partial(self._set_layout, controls)
+            actions["Add a replicate"] = lambda: self.act(
+                lambda task: replicate(self.campaign, ids)
+            )
+        return actions
+
+    def _show_menu(self, point: QPoint) -> None:
+        if actions := self.menu_actions():
+            menu = QMenu(self)
+            menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+            for title, action in actions.items():
+                menu.addAction(title, lambda act=action: act())
+            menu.popup(self.plate.map.mapToGlobal(point))
+
+
+_SUPPLY_HEADERS = {
+    "stock": "Stock",
+    "rack": "Rack",
+    "position": "Position",
+    "load_ul": "Load (µL)",
+    "prepare_ul": "Prepare (µL)",
+    "recipe": "Recipe",
+}
+
+
+def _padded(layout: QBoxLayout) -> QWidget:
+    layout.setContentsMargins(0, 10, 0, 0)
+    return boxed(layout)

@@ -1,0 +1,75 @@
+"""The entries for how stocks are dosed: volumes, the plate, and fixed amounts."""
+
+from typing import Any
+
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from slgui.app.stocks import known_labware, pairs_text, parse_pairs
+from slgui.core.stock import Dosing, Labware
+from slgui.gui.forms import SettingsForm, form_layout
+from slgui.gui.widgets import Combo, Fold, column, row, tooltip
+
+_OWN = "own"
+_COLUMNS = (
+    ("total", "resolution"),
+    ("minimum", "maximum"),
+    ("limiting", "balance", "weighing_resolution", "weighing_minimum"),
+)
+_PAIRS = {
+    "amounts": ("Amounts", "substrate = 10 umol; ligand = 5 mol%"),
+    "molar_mass": ("Molar masses (g/mol)", "PbI2 = 461.01"),
+}
+
+
+class DosingForm(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.forms = [
+            SettingsForm(Dosing, skip=Dosing.model_fields.keys() - set(names)) for names in _COLUMNS
+        ]
+        sizes = {size: f"{size} wells" for size in (6, 12, 24, 48, 96, 384)}
+        named = {key: f"{x.name} ({x.capacity})" for key, x in known_labware().items()}
+        self.plate = Combo({**sizes, **named, _OWN: "A rack of my own…"})
+        self.rack = SettingsForm(Labware, skip=("dead_volume", "trough"))
+        self.pairs = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _PAIRS.items()}
+        plate, pairs = form_layout(), form_layout()
+        plate.addRow("Plate", self.plate)
+        for name, line in self.pairs.items():
+            line.setToolTip(tooltip(Dosing.model_fields[name].description or ""))
+            line.editingFinished.connect(self.changed)
+            pairs.addRow(_PAIRS[name][0], line)
+        self.more = Fold("Fixed amounts, equivalents and weighing", pairs, self.forms[2])
+        self.setLayout(column(row(*self.forms[:2], spacing=20), plate, self.rack, self.more))
+        for form in (*self.forms, self.rack):
+            form.changed.connect(self.changed)
+        self.plate.currentIndexChanged.connect(self._plate_picked)
+
+    def set_dosing(self, dosing: Dosing) -> None:
+        """Emits nothing."""
+        blocked, values = self.blockSignals(True), dosing.model_dump(mode="json")
+        for form, names in zip(self.forms, _COLUMNS, strict=True):
+            form.set_values({name: values[name] for name in names})
+        for name, line in self.pairs.items():
+            line.setText(pairs_text(values[name]))
+        own = isinstance(dosing.plate, Labware)
+        self.rack.set_values(
+            values["plate"] if own else {"rows": 4, "columns": 6, "capacity": "4 mL"}
+        )
+        self.plate.set_value(_OWN if own else dosing.plate)
+        self.rack.setVisible(own)
+        if dosing.amounts:
+            self.more.set_open(True)
+        self.blockSignals(blocked)
+
+    def values(self) -> dict[str, Any]:
+        values = {name: value for form in self.forms for name, value in form.values().items()}
+        values |= {n: parse_pairs(line.text(), _PAIRS[n][0]) for n, line in self.pairs.items()}
+        own = self.plate.value() == _OWN
+        return values | {"plate": self.rack.values() if own else self.plate.value()}
+
+    def _plate_picked(self) -> None:
+        self.rack.setVisible(self.plate.value() == _OWN)
+        self.changed.emit()

@@ -1,0 +1,161 @@
+"""The plate map with its choice of plate and colours, and what the selected well holds."""
+
+import math
+from collections.abc import Collection
+
+from PySide6.QtCore import Signal
+from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPixmap
+from PySide6.QtWidgets import QWidget
+
+from slgui.api import Design, Filling
+from slgui.app.plates import PlateView
+from slgui.app.stocks import describe
+from slgui.gui.plots import brushes_for, colour_map
+from slgui.gui.widgets import Combo, column, label, row
+from slgui.gui.worklist.plate_map import PlateMap, Spot
+
+HINT = "Drag a well to move it. Right-click to block wells, or to make one a control (square)."
+_NO_VALUE = QColor("#c4c9d0")
+
+
+class PlatePane(QWidget):
+    selected = Signal(object)
+    """The ids in the wells that the user selected."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.view: PlateView | None = None
+        self._ids: Collection[str] = ()
+        self._empty: set[str] = set()
+        self.map, self.plates, self.colours = PlateMap(), Combo(), Combo()
+        self.detail = label(HINT, "muted", wrap=True)
+        self.detail.setMinimumHeight(2 * self.fontMetrics().lineSpacing() + 2)
+        self._low, self._scale, self._high = label(role="muted"), label(), label(role="muted")
+        self._scale.setPixmap(_scale())
+        controls = row(
+            self.plates, "Colour by", self.colours, None, self._low, self._scale, self._high
+        )
+        layout = column(controls, self.map, self.detail, spacing=6)
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.plates.currentIndexChanged.connect(self._draw)
+        self.colours.currentIndexChanged.connect(self._draw)
+        self.map.clicked.connect(self._clicked)
+
+    def show_view(self, design: Design, view: PlateView) -> None:
+        known = set(self._plate_names())
+        self.view = view
+        names = self._plate_names()
+        self.plates.set_options({name: name for name in names} or {"": "Empty plate"})
+        awaited = [f.experiment.plate for f in view.fillings if f.experiment.status == "planned"]
+        if fresh := [name for name in awaited or names[-1:] if name not in known]:
+            self.plates.set_value(fresh[0])
+        options = {
+            ("stock", s.name): f"{s.name} ({'mg' if s.solid else 'µL'})" for s in design.stocks
+        }
+        for objective in design.objectives:
+            options["predicted", objective.name] = f"Predicted {objective.label}"
+        for objective in design.measured_objectives:
+            options["result", objective.name] = f"Measured {objective.label}"
+        self.colours.set_options(options)
+        self._draw()
+
+    def show_selection(self, ids: Collection[str]) -> None:
+        if ids == self._ids:
+            return
+        self._ids, self._empty = ids, set()
+        fillings = self.view.fillings if self.view else ()
+        plates = [f.experiment.plate for f in fillings if f.experiment.id in ids]
+        if plates and self.plates.value() not in plates:
+            self.plates.set_value(plates[0])
+        self._mark()
+
+    def fillings(self) -> dict[str, Filling]:
+        """Those of the plate on show, by well."""
+        every = self.view.fillings if self.view else ()
+        return {f.experiment.well: f for f in every if f.experiment.plate == self.plates.value()}
+
+    def _plate_names(self) -> list[str]:
+        fillings = self.view.fillings if self.view else ()
+        return list(dict.fromkeys(filling.experiment.plate for filling in fillings))
+
+    def _value(self, filling: Filling) -> float:
+        kind, name = self.colours.value()
+        experiment = filling.experiment
+        if kind == "stock":
+            amounts = {**filling.volumes, **filling.masses}
+            return amounts.get(name, 0.0) if amounts else math.nan
+        if kind == "predicted":
+            return experiment.predicted.get(name, (math.nan,))[0]
+        return experiment.results[name].value if name in experiment.results else math.nan
+
+    def _draw(self) -> None:
+        if self.view is None:
+            return
+        fillings = self.fillings()
+        values = [self._value(filling) for filling in fillings.values()]
+        known = [value for value in values if not math.isnan(value)]
+        levels = min(known, default=0.0), max(known, default=0.0)
+        self._low.setText(f"{levels[0]:.4g}" if known else "No values yet")
+        self._high.setText(f"{levels[1]:.4g}" if known else "")
+        self._scale.setVisible(bool(known))
+        digits = 4 if self.colours.value()[0] == "stock" else 3
+        spots = {
+            well: Spot(
+                _NO_VALUE if math.isnan(value) else brush.color(),
+                "" if math.isnan(value) else f"{value:.{digits}g}",
+                self._describe(filling, "\n"),
+                filling.experiment.role == "control",
+                filling.experiment.id in self.view.faults,
+            )
+            for (well, filling), value, brush in zip(
+                fillings.items(), values, brushes_for(values, levels), strict=True
+            )
+        }
+        self.map.show_plate(
+            (self.view.plate.rows, self.view.plate.columns), self.view.usable, spots
+        )
+        self._mark()
+
+    def _describe(self, filling: Filling, between: str) -> str:
+        assert self.view is not None
+        e = filling.experiment
+        role = "" if e.role == "sample" else f", {e.role}"
+        fault = self.view.faults.get(e.id)
+        contents = f"Cannot be made: {fault}" if fault else describe(filling)
+        return between.join(
+            filter(
+                None, (f"{e.well}: {e.id}{role}, {e.status}", conditions_text(filling), contents)
+            )
+        )
+
+    def _mark(self) -> None:
+        chosen = {well: f for well, f in self.fillings().items() if f.experiment.id in self._ids}
+        self.map.select(chosen.keys() | self._empty)
+        only = next(iter(chosen.values())) if len(chosen) == 1 else None
+        self.detail.setText(self._describe(only, "  ·  ") if only else HINT)
+
+    def _clicked(self, well: str, add: bool) -> None:
+        wells = set(self.map.selected) ^ {well} if add else {well}
+        fillings = self.fillings()
+        self._ids = tuple(f.experiment.id for name, f in fillings.items() if name in wells)
+        self._empty = wells - fillings.keys()
+        self._mark()
+        self.selected.emit(self._ids)
+
+
+def conditions_text(filling: Filling) -> str:
+    return ", ".join(
+        f"{name} {value if isinstance(value, str) else format(value, '.5g')}"
+        for name, value in filling.experiment.conditions.items()
+        if value
+    )
+
+
+def _scale() -> QPixmap:
+    picture, gradient = QPixmap(90, 10), QLinearGradient(0, 0, 90, 0)
+    for place in (0, 0.25, 0.5, 0.75, 1):
+        gradient.setColorAt(place, colour_map().mapToQColor(place))
+    with QPainter(picture) as painter:
+        painter.fillRect(picture.rect(), gradient)
+    return picture

@@ -1,0 +1,97 @@
+"""What the stocks can make, and the volumes for a composition of one's own."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from slgui.api import Choice, Design, Experiment, InputError, Number
+from slgui.app import stocks
+from slgui.gui.entries import parse_number
+from slgui.gui.plots import Plot
+from slgui.gui.widgets import Combo, column, label, row, set_role
+from slgui.gui.worklist.plate_pane import conditions_text
+
+
+class RegionPlot(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._shown: tuple[Design, stocks.Region, Sequence[Experiment]] | None = None
+        self.plot, self.across, self.up = Plot(title="What the stocks can make"), Combo(), Combo()
+        self.target, self.answer = QLineEdit(), label(role="muted", wrap=True)
+        self.target.setAccessibleName("A composition to try")
+        layout = column(
+            row(self.up, "against", self.across, None),
+            self.plot,
+            row("Try", self.target),
+            self.answer,
+        )
+        layout.setStretch(1, 1)
+        self.setLayout(layout)
+        self.across.currentIndexChanged.connect(self._draw)
+        self.up.currentIndexChanged.connect(self._draw)
+        self.target.editingFinished.connect(self._try)
+
+    def show_region(
+        self, design: Design, region: stocks.Region, experiments: Sequence[Experiment]
+    ) -> None:
+        self._shown = None
+        columns = list(region.points.columns)
+        for combo in (self.across, self.up):
+            combo.set_options({name: name for name in columns})
+        if len(columns) > 1 and self.up.value() == self.across.value():
+            self.up.setCurrentIndex((self.across.currentIndex() + 1) % len(columns))
+        example = {name: f"{region.points[name].iloc[0]:.3g}" for name in columns}
+        self.target.setPlaceholderText(stocks.pairs_text(example))
+        self._shown = design, region, experiments
+        self._draw()
+        self._try()
+
+    def clear(self) -> None:
+        self._shown = None
+        self.plot.clear()
+
+    def _draw(self) -> None:
+        self.plot.clear()
+        if self._shown is None or self.across.value() is None:
+            return
+        design, region, experiments = self._shown
+        x, y = self.across.value(), self.up.value()
+        (title_x, span_x), (title_y, span_y) = _axis(design, x), _axis(design, y)
+        self.plot.set_labels(title_x, title_y)
+        box = np.take(span_x, [0, 1, 1, 0, 0]), np.take(span_y, [0, 0, 1, 1, 0])
+        self.plot.line(*box, "Ranges", "muted", dashed=True, width=1)
+        size = 3 if len(region.points) > 500 else 6
+        self.plot.points(region.points[x], region.points[y], "Reachable", 5, size=size)
+        if len(outline := region.outlines.get((x, y), ())):
+            self.plot.line(*np.transpose(outline), colour=0)
+        if done := [e for e in experiments if x in e.conditions and y in e.conditions]:
+            places = ([e.conditions[name] for e in done] for name in (x, y))
+            self.plot.points(
+                *places, name="Experiments", colour=3, ids=[e.id for e in done], size=7
+            )
+
+    def _try(self) -> None:
+        text, role = "Type a composition to see its volumes, or which stock is too weak.", "muted"
+        if self._shown and self.target.text().strip():
+            design = self._shown[0]
+            try:
+                conditions = {
+                    name: value
+                    if isinstance(design.parameter(name), Choice)
+                    else parse_number(value, name) or 0.0
+                    for name, value in stocks.parse_pairs(self.target.text(), "Try").items()
+                }
+                filling = stocks.volumes_for(design, conditions)
+                text, role = f"{stocks.describe(filling)} give {conditions_text(filling)}.", ""
+            except InputError as error:
+                text, role = str(error), "error"
+        self.answer.setText(text)
+        set_role(self.answer, role)
+
+
+def _axis(design: Design, name: str) -> tuple[str, tuple[float, float]]:
+    parameter = design.parameter(name)
+    if isinstance(parameter, Number):
+        return f"{name} ({parameter.unit})" if parameter.unit else name, parameter.span
+    return f"{name} (fraction)", getattr(parameter, "bounds", {}).get(name, (0.0, 1.0))

@@ -1,0 +1,172 @@
+"""A draft of the stocks and their dosing, beside what they could make."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import pandas as pd
+from PySide6.QtCore import Signal
+from PySide6.QtWidgets import QWidget
+
+from slgui.api import Cancelled, Design, Experiment, InputError, Stock
+from slgui.app import stocks
+from slgui.core.stock import Dosing
+from slgui.gui.entries import as_typed, parse_number
+from slgui.gui.tables import Table
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import button, column, label, row, scrolled
+from slgui.gui.worklist.dosing_form import DosingForm
+from slgui.gui.worklist.region_plot import RegionPlot
+
+HEADERS = {
+    "name": "Stock",
+    "contains": "Contains",
+    "solvent": "Solvent",
+    "density": "Density",
+    "purity": "Purity (%)",
+    "final_volume": "Final volume",
+    "available": "Available",
+    "source": "Source wells",
+}
+HINT = (
+    "Stocks are added in this order. Write contents as “Pb = 1.5 M; amine = 20 mg/mL”, "
+    "“acid = neat” or “base = solid”; leave them empty for the diluent."
+)
+FIRST_DOSING = {"total": "200 uL", "minimum": "2 uL"}
+
+
+class StocksEditor(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._design: Design | None = None
+        self._experiments: Sequence[Experiment] = ()
+        self._rows: list[dict[str, str]] = []
+        self.table, self.dosing, self.region = Table(), DosingForm(), RegionPlot()
+        self.table.setSortingEnabled(False)
+        self.table.setMinimumHeight(170)
+        self.tasks = TaskBar()
+        self.tasks.show_progress = False
+        buttons = row(
+            button("Add a stock", self.add),
+            button("Remove", self.remove),
+            button("Earlier", lambda: self.shift(-1)),
+            button("Later", lambda: self.shift(1)),
+            None,
+        )
+        form = column(label(HINT, "muted", wrap=True), self.table, buttons, self.dosing)
+        form.setStretch(1, 1)
+        form.setContentsMargins(0, 0, 10, 0)
+        halves = row(scrolled(form), self.region, spacing=10)
+        halves.setStretch(0, 3)
+        halves.setStretch(1, 2)
+        self.setLayout(column(self.tasks, halves, spacing=4))
+        self.table.edited.connect(self._edited)
+        self.dosing.changed.connect(self._check)
+
+    def show_design(self, design: Design, experiments: Sequence[Experiment]) -> None:
+        """A draft is kept, unless the stocks themselves have changed."""
+        old, self._design, self._experiments = self._design, design, experiments
+        if old is None or (old.stocks, old.dosing) != (design.stocks, design.dosing):
+            self.revert()
+        else:
+            self._check()
+
+    def revert(self) -> None:
+        assert self._design is not None
+        self.dosing.set_dosing(self._design.dosing or Dosing.parse(FIRST_DOSING))
+        self._show([_row(stock) for stock in self._design.stocks])
+
+    def begin(self) -> None:
+        """Start from a stock for each parameter that looks like an amount."""
+        assert self._design is not None
+        self._show([_row(stock) for stock in stocks.first_stocks(self._design)])
+
+    def draft(self) -> Design:
+        assert self._design is not None
+        return stocks.with_stocks(self._design, list(map(_stock, self._rows)), self.dosing.values())
+
+    @property
+    def unsaved(self) -> bool:
+        if (design := self._design) is None:
+            return False
+        try:
+            edited = [Stock.parse(_stock(cells)) for cells in self._rows]
+            dosing = Dosing.parse(self.dosing.values()) if edited else design.dosing
+        except InputError:
+            return True
+        return (tuple(edited), dosing) != (design.stocks, design.dosing)
+
+    def add(self) -> None:
+        self._show(
+            [*self._rows, dict.fromkeys(HEADERS, "") | {"name": f"Stock {len(self._rows) + 1}"}]
+        )
+        self.table.edit(self.table.rows.index(len(self._rows) - 1, 1))
+
+    def remove(self) -> None:
+        chosen = self.table.selected_ids()
+        self._show([cells for index, cells in enumerate(self._rows) if index not in chosen])
+
+    def shift(self, by: int) -> None:
+        rows, chosen = list(self._rows), self.table.selected_ids()
+        if len(chosen) == 1 and 0 <= (place := chosen[0] + by) < len(rows):
+            rows.insert(place, rows.pop(chosen[0]))
+            self._show(rows)
+            self.table.select([place])
+
+    def _edited(self, cells: list[tuple[int, str, str]]) -> None:
+        for index, name, text in cells:
+            self._rows[index][name] = text.strip()
+        self._show(self._rows)
+
+    def _show(self, rows: list[dict[str, str]]) -> None:
+        self._rows = rows
+        frame = pd.DataFrame(rows, columns=list(HEADERS))
+        tips = {
+            (index, name): Stock.model_fields[name].description or ""
+            for index in range(len(rows))
+            for name in HEADERS
+        }
+        self.table.set_frame(frame, headers=HEADERS, editable=list(HEADERS), tips=tips)
+        self.table.setColumnWidth(1, max(self.table.columnWidth(1), 240))
+        self._check()
+
+    def _check(self) -> None:
+        self.changed.emit()
+        try:
+            design = self.draft()
+        except InputError as error:
+            self.tasks.cancel()
+            self._refuse(error)
+            return
+
+        def show(region: stocks.Region) -> None:
+            self.tasks.banner.clear()
+            self.region.show_region(design, region, self._experiments)
+
+        def work(task: Task) -> stocks.Region:
+            region = stocks.region(design)
+            task.check()
+            return region
+
+        self.tasks.run(work, show, failed=self._refuse, latest=True)
+
+    def _refuse(self, error: BaseException) -> None:
+        if not isinstance(error, Cancelled):
+            self.region.clear()
+            self.tasks.banner.fail(error)
+
+
+def _row(stock: Stock) -> dict[str, str]:
+    values = stock.model_dump(exclude_defaults=True) | {
+        "contains": stocks.pairs_text(stock.contains)
+    }
+    return {name: as_typed(values.get(name)) for name in HEADERS}
+
+
+def _stock(cells: dict[str, str]) -> dict[str, Any]:
+    values: dict[str, Any] = {name: text for name, text in cells.items() if text}
+    values["contains"] = stocks.parse_pairs(cells["contains"], f"Stock '{cells['name']}'")
+    if cells["purity"]:
+        values["purity"] = parse_number(cells["purity"].rstrip("% "), "Purity")
+    return values
