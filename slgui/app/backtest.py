@@ -16,7 +16,7 @@ from slgui.app.components import registry, share_settings
 from slgui.app.inference import Goals, infer
 from slgui.app.molecules import described
 from slgui.app.planning import make_planner
-from slgui.app.tables import Answers, Source
+from slgui.app.tables import Answers, Source, open_sheet
 from slgui.core.design import Aim
 from slgui.core.errors import InputError
 from slgui.core.progress import Progress
@@ -38,6 +38,7 @@ __all__ = [
     "Verdict",
     "Workers",
     "backtest",
+    "columns_of",
     "problem_of",
     "strategies",
 ]
@@ -168,6 +169,18 @@ def problem_of(
     if bounds := np.count_nonzero(np.asarray(results.bounds) != ""):
         notes.append(f"Results given as a bound, such as '<5', and taken at that value: {bounds}.")
     return Problem.of(described(inference.design), inference.table, [*inference.remarks, *notes])
+
+
+def columns_of(table: Source) -> tuple[dict[str, bool], str]:
+    """By header, whether a column looks like an input; and the likeliest column of results."""
+    sheet = open_sheet(table)
+    numbers = [column.header for column in sheet.columns if column.bare is not None]
+    result = (numbers or sheet.headers)[-1]
+    try:
+        ignored = infer(sheet, {result: "maximize"}).ignored
+    except InputError:  # told when the study starts, if it holds for the columns chosen then
+        ignored = {}
+    return {header: header not in ignored for header in sheet.headers}, result
 
 
 def strategies(

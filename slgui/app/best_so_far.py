@@ -49,6 +49,12 @@ class BestSoFar:
             Series("", np.arange(1.0, len(ids) + 1), self.values, 0, "points", ids=ids),
             by_step("", np.where(self.leaders < 0, np.nan, self.values[self.leaders]), 0),
         ]
+        if standing:
+            survey, points = standing.survey, series[0]
+            top = set(np.compress(standing.tally.chance[survey.picks] >= 0.5, survey.ids))
+            marked = np.array([id in top for id in ids])
+            name = "a top candidate" if standing.exact else "probably a top candidate"
+            series.append(Series(name, points.x[marked], points.y[marked], 1, "points"))
         if standing and standing.exact and self.objective.value is None:
             merits = self.objective.merit(standing.worlds[0])
             merits = merits[~np.isnan(merits)]

@@ -34,6 +34,8 @@ class Chart:
     """A logarithmic y axis."""
     note: str = ""
     """What the chart shows, in a sentence."""
+    absent: str = "Not defined here"
+    """What to say while it is empty."""
 
     @property
     def empty(self) -> bool:

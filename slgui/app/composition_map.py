@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os.path
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Literal
 
@@ -13,6 +12,7 @@ from slgui.app import figures
 from slgui.app.best_so_far import best_so_far
 from slgui.app.survey import Survey
 from slgui.core.design import Design
+from slgui.core.objective import Objective
 from slgui.core.parameters import Mixture
 from slgui.core.progress import Progress
 from slgui.core.value import Floats, Ints, Mask
@@ -25,7 +25,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 Layer = Literal["measured", "predicted", "true"]
-OUTLINE = "#ff2d95"
+OUTLINE = "#e0245e"
 MOST_SUBSPACES = 170
 MOST_IN_LATTICE = 8
 KEY = (
@@ -51,15 +51,16 @@ class CompositionMap:
     top: Mask
     ids: list[str]
     """(c,) the experiment that each shows as measured, if any."""
-    label: str
+    objective: Objective
     unshown: int
     """How many of the compositions tried have no place on the map."""
 
     @property
     def levels(self) -> tuple[float, float]:
-        """One colour scale for all layers, which no outlier can wash out."""
+        """One colour scale for all layers, which outliers and the worst few cannot wash out."""
         values = np.concatenate(list(self.layers.values()))
-        low, high = np.nanpercentile(values, [0.5, 99.5]) if np.isfinite(values).any() else (0, 1)
+        ends = [0.2, 95] if self.objective.sign < 0 else [5, 99.8]
+        low, high = np.nanpercentile(values, ends) if np.isfinite(values).any() else (0, 1)
         return float(low), float(high if high > low else low + 1)
 
     @property
@@ -68,9 +69,12 @@ class CompositionMap:
         top = f"Outlined: the {kind} top. " if self.top.any() else ""
         return top + (f"Compositions tried but not shown: {self.unshown}. " if self.unshown else "")
 
+    def recipe(self, cell: int) -> str:
+        parts = zip(self.names, self.fractions[cell].tolist(), strict=True)
+        return ", ".join(f"{name} {x:.0%}" for name, x in parts if x)
+
     def describe(self, cell: int) -> str:
-        parts = zip(self.names, self.fractions[cell], strict=True)
-        lines = [self.ids[cell], ", ".join(f"{name} {x:.0%}" for name, x in parts if x)]
+        lines = [self.ids[cell], self.recipe(cell)]
         lines += [f"{k}: {v[cell]:.4g}" for k, v in self.layers.items() if np.isfinite(v[cell])]
         return "\n".join(filter(None, lines))
 
@@ -86,16 +90,17 @@ class CompositionMap:
             axes.axis("off")
             style = {"s": (72 * 1.12 * inches) ** 2, "marker": "h", "linewidths": 0}
             axes.scatter(*self.places.T, c="#e9ebee", **style)
-            vmin, vmax = self.levels
-            cells = axes.scatter(
-                *self.places.T, c=self.layers[layer], vmin=vmin, vmax=vmax, **style
-            )
+            shades = "viridis_r" if self.objective.sign < 0 else "viridis"
+            scale = {"cmap": shades, "vmin": self.levels[0], "vmax": self.levels[1]}
+            cells = axes.scatter(*self.places.T, c=self.layers[layer], **scale, **style)
             axes.scatter(
                 *self.places[self.top].T, c="none", ec=OUTLINE, **style | {"linewidths": 1}
             )
             for text, x, y in self.captions:
                 axes.text(x, y - 0.2, text, va="top", size=8, color=figures.GREY)
-            figure.colorbar(cells, figure.add_axes((0.925, 0.25, 0.012, 0.5)), label=self.label)
+            figure.colorbar(
+                cells, figure.add_axes((0.925, 0.25, 0.012, 0.5)), label=self.objective.label
+            )
             figure.suptitle(title, x=0.015, ha="left", size=12)
             figure.text(0.015, 0.02, self.note + KEY, size=8, color=figures.GREY)
         return figure
@@ -109,6 +114,8 @@ def composition_map(
     record: Record, objective: str, mixture: Mixture, progress: Progress | None = None
 ) -> CompositionMap | None:
     """None if no composition has four components or fewer."""
+    if record.design.objective(objective).formula:
+        objective = record.design.measured_objectives[0].name
     divisions = _divisions(mixture)
     candidates = _candidates(record, objective, mixture, divisions)
     survey = Survey(record, objective, candidates, progress or Progress())
@@ -140,7 +147,7 @@ def composition_map(
         {layer: values[layer][chosen] for layer, chosen in best.items()},
         top,
         [ids.get(row, "") for row in best["measured"].tolist()],
-        goal.label,
+        goal,
         int(np.isin(survey.picks, rows, invert=True).sum()),
     )
 
@@ -184,7 +191,8 @@ def _best_of_each(groups: Ints, merits: Floats) -> Ints:
 
 
 def _short(names: tuple[str, ...]) -> list[str]:
-    """'ni_load' and 'fe_load' as 'ni' and 'fe'."""
-    ending = os.path.commonprefix([name[::-1] for name in names])[::-1]
-    cut = len(ending) - min((ending.find(c) for c in "_ " if c in ending), default=len(ending))
-    return [name[: len(name) - cut] or name for name in names]
+    """'ni_load' and 'fe_load' as 'Ni' and 'Fe'."""
+    parts = [name.replace(" ", "_").rpartition("_") for name in names]
+    if len({ending for _, _, ending in parts}) > 1 or not all(stem for stem, _, _ in parts):
+        return list(names)
+    return [stem.capitalize() if len(stem) < 3 else stem for stem, _, _ in parts]

@@ -3,14 +3,12 @@
 from pathlib import Path
 
 from slgui.app import figures
-from slgui.app.alm_charts import alm_charts
-from slgui.app.best_so_far import best_so_far
-from slgui.app.campaign import Campaign, FilePath
+from slgui.app.campaign import Campaign, FilePath, Record
 from slgui.app.composition_map import composition_map, mixtures
 from slgui.app.datasets import data_set
 from slgui.app.inference import infer
+from slgui.app.progress import Overview
 from slgui.app.replay import create_replay_from
-from slgui.app.standing import Standing
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.storage.sheets.writing import write_bytes
@@ -44,17 +42,13 @@ def create_demo(path: FilePath, dataset: str | None = None, seed: int = 0) -> Ca
     return create_replay_from(path, inference, design)
 
 
-def save_plots(standing: Standing, folder: Path) -> list[Path]:
+def save_plots(record: Record, now: Overview, folder: Path) -> list[Path]:
     """A campaign's progress and composition maps, as PNG files."""
-    record, name = standing.survey.record, standing.survey.objective.name
-    alms = {"this campaign": standing.with_model_alm().tally.alms}
-    charts = [
-        best_so_far(record, name).chart(standing),
-        *alm_charts(alms, "alm", not standing.exact),
-        alm_charts(alms, "af", not standing.exact)[0],
-    ]
+    name = now.best.objective.name
+    model = now.standing.model_course() if now.standing else None
+    charts = [*now.charts("alm", model), now.charts("af", model)[1]]
     title = record.design.name
-    drawn = {"progress": figures.figure_of(charts, title=f"{title}. {standing.headline}")}
+    drawn = {"progress": figures.figure_of(charts, title=f"{title}. {now.headline}")}
     for mixture in mixtures(record.design)[:1]:
         if plate := composition_map(record, name, mixture):
             drawn |= {f"map-{k}": plate.figure(k, f"{title}: {k} values") for k in plate.layers}

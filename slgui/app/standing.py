@@ -1,8 +1,7 @@
 """How far a campaign has come, and how that compares with chance."""
 
 from collections import OrderedDict
-from dataclasses import dataclass, replace
-from typing import Self
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -15,6 +14,7 @@ from slgui.engine.backtest.verdict import speed_in_words, times
 from slgui.engine.candidates.listing import listing
 from slgui.engine.candidates.sampling import Sampler
 from slgui.engine.metrics import alms, curves, estimates
+from slgui.engine.metrics.curves import Course
 from slgui.engine.metrics.estimates import Tally
 from slgui.storage.record import Record
 
@@ -70,20 +70,20 @@ class Standing:
             lucky = alms.random_any(size, top, spent)[-1]
             chance = f"Random choice has one by now in {lucky:.0%} of campaigns."
         if self.exact:
-            return f"{tried} found {found:.0f} of {among}. {chance}"
+            return f"{tried} found {'all' if found == top else int(found)} of {among}. {chance}"
         return (
             f"The model estimates that {tried} found {found:.0f} of {among} (90% interval: "
             f"{low:.0f} to {high:.0f}, or {times(self.speed[0])} to {times(self.speed[2])} the "
             f"speed of chance). {chance}"
         )
 
-    def with_model_alm(self) -> Self:
-        """With the fourth ALM too, where it is defined. It takes many more fits than the others."""
+    def model_course(self) -> Course | None:
+        """The fourth ALM, where it is defined. It takes many more fits than the others."""
         survey, size = self.survey, self.worlds.shape[1]
         design, spent = survey.record.design, len(survey.picks)
         unreal = not self.exact and survey.objective.threshold is not None
         if unreal or size > accuracy.MOST_FOR_FULL_ERROR or not 2 <= spent < size:
-            return self
+            return None
         predictor, column = survey.predictor, design.objectives.index(survey.objective)
         pupil = accuracy.Pupil(predictor.learner, survey.x, column, predictor.evidence)
         # A failure has no value, but the other worlds' errors must stay comparable.
@@ -92,8 +92,7 @@ class Standing:
         full, random = self._references(pupil, worlds)
         ratios = curves.model_alm(errors, np.resize(full, len(worlds))[:, None], size)
         baseline = curves.model_alm(random, full.mean(), size).mean(axis=0)
-        course = curves.model_course(*estimates.summary(ratios), baseline)
-        return replace(self, tally=replace(self.tally, alms=self.tally.alms | {"model": course}))
+        return curves.model_course(*estimates.summary(ratios), baseline)
 
     def _references(self, pupil: accuracy.Pupil, worlds: Floats) -> tuple[Floats, Floats]:
         """E_full, and the errors under random choice. With a known truth, they seldom change."""
@@ -115,6 +114,8 @@ class Standing:
 def standing(record: Record, objective: str, progress: Progress | None = None) -> Standing | None:
     """Three of the ALMs; None while there are too few results for them."""
     progress, design = progress or Progress(), record.design
+    if design.objective(objective).formula:
+        return None
     rng = np.random.default_rng(design.seed)
     listed = listing(design, record.table("candidates"))
     candidates = Sampler(design, rng).sample(SAMPLE) if listed is None else listed

@@ -8,18 +8,12 @@ import pandas as pd
 from slgui.api import Posterior
 from slgui.app import running
 from slgui.app.prediction import Predictor
-from slgui.core.design import Design, default_top_share
-from slgui.core.objective import Objective
+from slgui.core.design import default_top_share
 from slgui.core.progress import Progress
 from slgui.core.value import Floats
 from slgui.engine.encoding import row_keys
 from slgui.engine.evidence import conditions_table
 from slgui.storage.record import Record
-
-
-def sought(design: Design) -> list[Objective]:
-    """The objectives that are measured and have a best value."""
-    return [objective for objective in design.measured_objectives if objective.goal != "limit"]
 
 
 class Survey:

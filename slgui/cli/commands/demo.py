@@ -31,7 +31,7 @@ def demo(
     from slgui.app.best_so_far import best_so_far
     from slgui.app.datasets import data_set
     from slgui.app.demo import create_demo, save_plots
-    from slgui.app.standing import standing
+    from slgui.app.progress import overview
 
     if budget < 1 or seed < 0:
         raise InputError("The budget must be at least 1, and the seed at least 0.")
@@ -50,7 +50,7 @@ def demo(
         say(f"{done:4} experiments. Best {name}: {best.text} at {best.recipe}")
         if done < goal:
             break
-    if now := standing(campaign.record(), name):
-        say(f"{now.headline}. {now.detail}")
-        say(f"Plots: {', '.join(map(str, save_plots(now, out)))}")
+    now = overview(campaign.record(), name)
+    say(f"{now.headline}. {now.detail}")
+    say(f"Plots: {', '.join(map(str, save_plots(campaign.record(), now, out)))}")
     say(f'To look at it in the window: slgui "{campaign.path}"')

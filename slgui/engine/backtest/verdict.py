@@ -6,7 +6,7 @@ from typing import Literal
 
 import numpy as np
 
-from slgui.core.design import AIM_TITLES, Aim
+from slgui.core.design import AIM_TITLES, Aim, Design
 from slgui.core.value import Floats
 from slgui.engine.backtest.outcome import Outcome
 from slgui.engine.metrics import alms
@@ -48,13 +48,9 @@ class Finding:
     @property
     def interval(self) -> str:
         if not np.isfinite(self.high):
-            return "too few runs for an interval"
-        what = "accuracy" if self.aim == "map" else "speed"
-        return f"{times(self.low)} to {times(self.high)} the {what} of chance, at 95% confidence"
-
-    @property
-    def text(self) -> str:
-        return f"{self.headline} ({self.interval}). {self.fact}"
+            return "There are too few runs for an interval"
+        what = "as accurate" if self.aim == "map" else "as fast"
+        return f"95% interval: {times(self.low)} to {times(self.high)} {what}"
 
 
 @dataclass(frozen=True, eq=False)
@@ -76,6 +72,18 @@ class Verdict:
         return self.winner.outcome.problem.name
 
     @property
+    def design(self) -> Design:
+        """For a campaign like the table's, with the winner's strategy."""
+        outcome = self.winner.outcome
+        design = outcome.strategy.applied_to(outcome.problem.design)
+        return design.replace(budget=outcome.picks.shape[1])
+
+    @property
+    def brief(self) -> str:
+        winner = self.winner
+        return f"Strategy: {winner.outcome.strategy.label}. {winner.fact} {winner.interval}."
+
+    @property
     def rivals(self) -> str:
         """Which strategies are as good as the winner, and which are worse than chance."""
         others = self.findings[1:]
@@ -94,7 +102,7 @@ class Verdict:
 
     @property
     def text(self) -> str:
-        return f"{self.winner.outcome.strategy.label}: {self.winner.text} {self.rivals}".strip()
+        return f"{self.winner.headline}. {self.brief} {self.rivals}".strip()
 
 
 def verdicts(outcomes: Sequence[Outcome]) -> list[Verdict]:

@@ -1,0 +1,95 @@
+"""All that the Progress page and the demo say of a campaign."""
+
+from dataclasses import dataclass, replace
+
+from slgui.app.alm_charts import View, alm_charts
+from slgui.app.best_so_far import BestSoFar, best_so_far, hypervolume_chart
+from slgui.app.charts import Chart
+from slgui.app.standing import FEWEST_FOR_ESTIMATE, Standing, standing
+from slgui.core.design import Design
+from slgui.core.progress import Progress
+from slgui.engine.metrics.curves import Course
+from slgui.storage.record import Record
+
+ALL_OBJECTIVES = ""
+
+
+@dataclass(frozen=True, eq=False)
+class Overview:
+    best: BestSoFar
+    standing: Standing | None
+    front: Chart | None
+    """The hypervolume, if several objectives are shown together."""
+    origin: str
+    """Where the results come from."""
+
+    @property
+    def headline(self) -> str:
+        if not self.standing:
+            return "Not yet compared with chance"
+        words = self.standing.headline
+        return f"{words} on {self.best.objective.name}" if self.front else words
+
+    @property
+    def detail(self) -> str:
+        if self.standing:
+            return self.standing.detail
+        if self.best.objective.formula:
+            return "This objective is computed, so its best is known without experiments."
+        return (
+            f"From {FEWEST_FOR_ESTIMATE} different experiments on, the model estimates how many "
+            "of the best candidates they have found."
+        )
+
+    def charts(self, view: View, model: Course | None, awaited: bool = False) -> list[Chart]:
+        """The best so far, then the four ALMs. `awaited` says that `model` is still to come."""
+        alms = dict(self.standing.tally.alms) if self.standing else {}
+        if model and self.standing:
+            alms["model"] = model
+        estimated = not (self.standing and self.standing.exact)
+        name = "this campaign" + ", with its 90% interval" * estimated
+        charts = alm_charts({name: alms}, view, estimated)
+        if view == "alm" and not estimated:
+            charts = list(map(_with_gap_shaded, charts))
+        if not self.standing:
+            charts = [replace(chart, absent="Needs more results") for chart in charts]
+        elif awaited:
+            charts[-1] = replace(charts[-1], absent="Working it out…")
+        return [self.front or self.best.chart(self.standing), *charts]
+
+
+def _with_gap_shaded(chart: Chart) -> Chart:
+    """An exact value has no interval, so its band can show its lead over chance."""
+    if chart.empty:
+        return chart
+    own, random = chart.series
+    return replace(chart, series=[replace(own, band=(random.y, own.y)), random])
+
+
+def shown_objectives(design: Design) -> dict[str, str]:
+    """By name, the titles of what `overview` can show."""
+    wanted = {o.name: o.label for o in design.objectives if o.goal != "limit"}
+    return ({ALL_OBJECTIVES: "All objectives"} if len(wanted) > 1 else {}) | wanted
+
+
+def leading(design: Design, objective: str) -> str:
+    """The objective that stands for all of them: the first that is measured and sought."""
+    wanted = [o for o in design.objectives if o.goal != "limit"]
+    return objective or min(wanted, key=lambda o: bool(o.formula)).name
+
+
+def overview(record: Record, objective: str, progress: Progress | None = None) -> Overview:
+    name = leading(record.design, objective)
+    simulated = sum(experiment.simulated for experiment in record.finished)
+    if simulated:
+        origin = "simulated" if simulated == len(record.finished) else f"{simulated} simulated"
+    else:
+        origin = "replayed" if record.design.instrument.name == "replay" else "measured"
+    front = hypervolume_chart(record) if objective == ALL_OBJECTIVES else None
+    return Overview(best_so_far(record, name), standing(record, name, progress), front, origin)
+
+
+def model_course(record: Record, objective: str, progress: Progress | None = None) -> Course | None:
+    """The model ALM, which `overview` leaves out because it is slow."""
+    now = standing(record, objective, progress)
+    return now.model_course() if now else None

@@ -1,0 +1,107 @@
+"""A back-test's verdicts and curves, as they stand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
+
+from slgui.app.alm_charts import VIEW_TITLES
+from slgui.app.backtest import Backtest, Outcome, Verdict
+from slgui.app.backtest_report import METHOD, charts, verdict_table
+from slgui.core.design import AIM_TITLES
+from slgui.gui.chart_grid import ChartGrid
+from slgui.gui.navigation import new_campaign
+from slgui.gui.tables import Table
+from slgui.gui.widgets import Card, Combo, button, column, label, row, tooltip
+
+
+@dataclass(frozen=True)
+class Snapshot:
+    """Worked out in the study's thread, so that the window has only to draw it."""
+
+    outcomes: Sequence[Outcome]
+    verdicts: Sequence[Verdict]
+    notes: Sequence[str]
+    runs_done: tuple[int, int]
+
+    @classmethod
+    def of(cls, test: Backtest) -> Self:
+        for outcome in test.outcomes:
+            charts([outcome])
+        return cls(test.outcomes, test.verdicts, test.notes, test.runs_done)
+
+
+class VerdictCard(Card):
+    def __init__(self, goal: str) -> None:
+        self.verdict: Verdict | None = None
+        self.headline, self.reason = (
+            label(role="heading", wrap=True),
+            label(role="muted", wrap=True),
+        )
+        self.start = button("Start a campaign this way", self._start, "link")
+        super().__init__("", label(goal, "muted"), self.headline, self.reason, None, self.start)
+        self.body.setSpacing(3)
+        self.body.setContentsMargins(14, 10, 14, 4)
+
+    def present(self, verdict: Verdict | None) -> None:
+        self.verdict = verdict
+        self.start.setEnabled(verdict is not None)
+        self.headline.setText(verdict.winner.headline if verdict else "Not known yet")
+        self.reason.setText(verdict.brief if verdict else "")
+        self.setToolTip(tooltip(verdict.text if verdict else ""))
+
+    def _start(self) -> None:
+        if self.verdict:
+            new_campaign(
+                self.verdict.design.model_dump(mode="json", by_alias=True, exclude_none=True)
+            )
+
+
+class ResultsView(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.snapshot: Snapshot | None = None
+        self.cards = {aim: VerdictCard(title) for aim, title in AIM_TITLES.items()}
+        cards = row(spacing=10)
+        for card in self.cards.values():
+            cards.addWidget(card, 1)
+        self.tabs, self.table, self.view = QTabBar(), Combo(), Combo(VIEW_TITLES)
+        self.charts, self.ranking, self.notes = ChartGrid(), Table(), label(role="muted", wrap=True)
+        self.notes.setAlignment(Qt.AlignmentFlag.AlignTop)
+        self.done, self._stack = label(role="muted"), QStackedWidget()
+        for title, widget in (
+            ("Curves", self.charts),
+            ("Ranking", self.ranking),
+            ("Notes", self.notes),
+        ):
+            self.tabs.addTab(title)
+            self._stack.addWidget(widget)
+        self.tabs.currentChanged.connect(self._stack.setCurrentIndex)
+        self.table.currentIndexChanged.connect(self._draw)
+        self.view.currentIndexChanged.connect(self._draw)
+        choices = row(self.tabs, None, self.done, self.table, self.view)
+        self.setLayout(layout := column(cards, choices, self._stack, spacing=6))
+        layout.setStretch(2, 1)
+
+    def present(self, snapshot: Snapshot) -> None:
+        self.snapshot = snapshot
+        self.table.set_options({o.problem.name: o.problem.name for o in snapshot.outcomes})
+        self.table.setVisible(self.table.count() > 1)
+        self.done.setText("{} of {} runs".format(*snapshot.runs_done))
+        self.notes.setText("\n\n".join([*snapshot.notes, METHOD]))
+        self.tabs.setTabText(2, f"Notes ({len(snapshot.notes)})" if snapshot.notes else "Notes")
+        self._draw()
+
+    def _draw(self) -> None:
+        if self.snapshot and (name := self.table.value()):
+            verdicts = {v.aim: v for v in self.snapshot.verdicts if v.table == name}
+            for aim, card in self.cards.items():
+                card.present(verdicts.get(aim))
+            outcomes = [o for o in self.snapshot.outcomes if o.problem.name == name]
+            self.charts.show_charts(charts(outcomes, self.view.value()))
+            ranking = verdict_table(list(verdicts.values())).round(2).replace(np.inf, np.nan)
+            shown = ["goal", "strategy", "verdict", "factor", "low", "high", "reason"]
+            self.ranking.set_frame(ranking[shown], ids=list(ranking.index))

@@ -1,0 +1,166 @@
+"""The Progress page: the best so far, and how the campaign compares with chance."""
+
+from collections.abc import Callable
+from typing import Any
+
+from PySide6.QtWidgets import QStackedWidget, QTabBar
+
+from slgui.app.alm_charts import VIEW_TITLES
+from slgui.app.composition_map import CompositionMap, composition_map, mixtures
+from slgui.app.progress import Overview, leading, model_course, overview, shown_objectives
+from slgui.gui.campaign.composition_view import CompositionView
+from slgui.gui.chart_grid import ChartGrid
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import Card, Combo, Stat, boxed, column, label, literal, row
+
+_LAYERS = {"measured": "Measured", "predicted": "Predicted", "true": "True values"}
+_ALMS = [(0, 1, 1, 1), (0, 2, 1, 1), (1, 1, 1, 1), (1, 2, 1, 1)]
+
+
+class _Lane:
+    """Runs the newest work after the current one, which it lets finish: while results keep
+    coming, cancelling would never show anything.
+    """
+
+    def __init__(self, page: Page) -> None:
+        self._tasks, self._failed = TaskBar.hidden(page), page.banner.fail
+        self._tasks.busy_changed.connect(self._go_on)
+        self._next: tuple[Callable[[Task], Any], Callable[[Any], object]] | None = None
+
+    def run(self, work: Callable[[Task], Any], done: Callable[[Any], object]) -> None:
+        self._next = work, done
+        self._go_on()
+
+    def _go_on(self) -> None:
+        if self._next and not self._tasks.busy:
+            (work, done), self._next = self._next, None
+            self._tasks.run(work, done, failed=self._failed)
+
+
+class ProgressPage(Page):
+    title = "Progress"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self.overview: Overview | None = None
+        self.plate: CompositionMap | None = None
+        self._model: tuple[str, Any] = ("", None)
+        self._quick, self._slow = _Lane(self), _Lane(self)
+        self.tabs = QTabBar()
+        self.tabs.addTab("Against chance")
+        self.tabs.currentChanged.connect(self.refresh)
+        self.objective, self.view = Combo(), Combo(VIEW_TITLES)
+        self.layer = Combo(_LAYERS, "predicted")
+        self.objective.currentIndexChanged.connect(self.refresh)
+        self.view.currentIndexChanged.connect(self._draw_charts)
+        self.layer.currentIndexChanged.connect(self._draw_map)
+        self.header.insertSpacing(1, 16)
+        self.header.insertWidget(2, self.tabs)
+        for choice in (self.objective, self.view, self.layer):
+            self.header.addWidget(choice)
+
+        self.headline, self.detail = label(role="title"), label(role="muted", wrap=True)
+        self.best, self.recipe = Stat("Best so far"), label(role="muted", wrap=True)
+        self.best.body.addWidget(self.recipe)
+        self.count, self.origin = Stat("Experiments"), label(role="muted")
+        self.count.body.addWidget(self.origin)
+        lead = Card("", self.headline, self.detail)
+        lead.body.setSpacing(2)
+        cards = row(spacing=10)
+        for card, share in ((lead, 22), (self.best, 16), (self.count, 5)):
+            card.setSizePolicy(lead.sizePolicy())
+            cards.addWidget(card, share)
+        self.charts = ChartGrid(places=[(0, 0, 2, 1), *_ALMS])
+        for place, share in enumerate((5, 4, 4)):
+            self.charts.grid.setColumnStretch(place, share)
+        self.charts.clicked.connect(shared.select)
+        self.map: CompositionView | None = None
+        self._curves = boxed(layout := column(cards, self.charts))
+        layout.setStretch(1, 1)
+        self._empty = EmptyState(
+            "No results yet",
+            "As results come in, this page shows the best so far, and how much faster than "
+            "chance the campaign is.",
+            ("Go to the next batch", lambda: shared.go_to("batch")),
+        )
+        self.stack = QStackedWidget()
+        self.stack.addWidget(self._empty)
+        self.stack.addWidget(self._curves)
+        self.body.addWidget(self.stack, 1)
+
+    def refresh(self) -> None:
+        record = self.shared.record
+        objectives, blends = shown_objectives(record.design), mixtures(record.design)
+        self.objective.set_options(objectives)
+        self._offer_maps([mixture.name for mixture in blends])
+        chosen, tab = self.objective.value(), self.tabs.currentIndex()
+        name = leading(record.design, chosen)
+        self.objective.setVisible(len(objectives) > 1)
+        self.view.setVisible(not tab and bool(record.finished))
+        self.layer.setVisible(tab > 0)
+        if tab:
+            mixture = blends[tab - 1]
+            self._quick.run(lambda task: composition_map(record, name, mixture, task), self._mapped)
+        elif record.finished:
+            self.stack.setCurrentWidget(self._curves)
+            self._quick.run(lambda task: overview(record, chosen, task), self._take)
+            self._slow.run(lambda task: (name, model_course(record, name, task)), self._take_model)
+        else:
+            self.stack.setCurrentWidget(self._empty)
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        self.charts.highlight(ids)
+        if self.map:
+            self.map.highlight(ids)
+
+    def _offer_maps(self, names: list[str]) -> None:
+        blocked = self.tabs.blockSignals(True)
+        while self.tabs.count() > len(names) + 1:
+            self.tabs.removeTab(self.tabs.count() - 1)
+        while self.tabs.count() < len(names) + 1:
+            self.tabs.addTab("")
+        for index, name in enumerate(names, 1):
+            title = "Composition map" if len(names) == 1 else f"Map of {name}"
+            self.tabs.setTabText(index, literal(title))
+        self.tabs.setVisible(bool(names))
+        self.tabs.blockSignals(blocked)
+
+    def _take(self, found: Overview) -> None:
+        self.overview = found
+        self.headline.setText(found.headline)
+        self.detail.setText(found.detail)
+        self.best.caption.setText(f"Best {found.best.objective.name} so far")
+        self.best.set(found.best.text)
+        self.recipe.setText(found.best.recipe)
+        self.count.set(f"{len(found.best.experiments):,}")
+        self.origin.setText(found.origin)
+        self._draw_charts()
+
+    def _take_model(self, found: tuple[str, Any]) -> None:
+        self._model = found
+        self._draw_charts()
+
+    def _draw_charts(self) -> None:
+        if self.overview:
+            name, course = self._model
+            known = name == self.overview.best.objective.name
+            self.charts.show_charts(
+                self.overview.charts(self.view.value(), course if known else None, not known)
+            )
+
+    def _mapped(self, plate: CompositionMap | None) -> None:
+        self.plate = plate
+        self._draw_map()
+
+    def _draw_map(self) -> None:
+        if self.map is None:
+            self.map = CompositionView()
+            self.map.clicked.connect(self.shared.select)
+            self.stack.addWidget(self.map)
+        if self.tabs.currentIndex():
+            self.stack.setCurrentWidget(self.map)
+        self.layer.set_options({k: _LAYERS[k] for k in (self.plate.layers if self.plate else ())})
+        self.map.show_map(self.plate, self.layer.value())
+        self.map.highlight(self.shared.selection)
