@@ -61,7 +61,7 @@ def main(names):
             (wall, cpu), design = min(tries), campaign.design
             peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024
             print(
-                f"{name}, {size(design)}: {wall:.2f} s ({cpu:.2f} s CPU), peak so far {peak:.0f} MB",
+                f"{name}, {size(design)}: {wall:.2f} s ({cpu:.2f} s CPU), peak {peak:.0f} MB",
                 flush=True,
             )
             if name == "mixed":

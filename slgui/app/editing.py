@@ -39,15 +39,22 @@ def set_note(campaign: Campaign, id: str, note: str) -> None:
 
 def set_conditions(campaign: Campaign, id: str, conditions: Mapping[str, Any]) -> None:
     """Change some conditions of an experiment. Values off the grid are recorded as they are."""
-    with campaign.change("") as change:
-        old = change.record.experiment(id)
-        new = _checked(change.record.design, {**old.conditions, **conditions}, known=old.conditions)
-        edits = [
-            f"{c} {old.conditions.get(c, 'empty')} → {new.get(c, 'empty')}" for c in conditions
-        ]
-        change.what = f"Edited {id}: {', '.join(edits)}"
-        if new != old.conditions:
-            change.put_experiment(replace(old, conditions=new, predicted={}, reason="Your edit."))
+    set_conditions_many(campaign, {id: conditions})
+
+
+def set_conditions_many(campaign: Campaign, edits: Mapping[str, Mapping[str, Any]]) -> None:
+    """`set_conditions` for several ids, as one change."""
+    with campaign.change(f"Edited {_named(list(edits))}") as change:
+        for id, conditions in edits.items():
+            old = change.record.experiment(id)
+            was = old.conditions
+            new = _checked(change.record.design, {**was, **conditions}, known=was)
+            if len(edits) == 1:
+                moves = (f"{c} {was.get(c, 'empty')} → {new.get(c, 'empty')}" for c in conditions)
+                change.what += f": {', '.join(moves)}"
+            if new != was:
+                edited = replace(old, conditions=new, predicted={}, reason="Your edit.")
+                change.put_experiment(edited)
 
 
 def add_planned(

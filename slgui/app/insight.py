@@ -42,7 +42,7 @@ _IMPORTANCE_CELLS = 10_000
 
 @dataclass(frozen=True, eq=False)
 class Cut:
-    """Predictions along some columns, with an array axis for each; NaN where a mixture overflows."""
+    """Predictions along some columns, an array axis for each; NaN where a mixture overflows."""
 
     axes: Mapping[str, np.ndarray]
     mean: Floats
@@ -85,7 +85,7 @@ class Insight:
         for check in filter(None, map(self.validation, self.learnt)):
             for row in np.flatnonzero(check.suspects):
                 found[check.ids[row]] = (
-                    f"{check.objective.label} is {check.measured[row]:.4g}, where the other results "
+                    f"{check.objective.label} is {check.measured[row]:.4g}, where the others "
                     f"suggest {check.predicted[row]:.3g} ± {Z90 * check.sd[row]:.2g}. "
                     "It may be a mistake or a discovery: check it, or repeat it."
                 )

@@ -8,7 +8,7 @@ from slgui.core.design import Design
 from slgui.core.errors import InputError, PluginError
 from slgui.core.parameters import Choice
 
-_DESCRIPTORS = {
+COMPUTED = {
     "molar mass": "MolWt",
     "logP": "MolLogP",
     "polar surface": "TPSA",
@@ -34,7 +34,7 @@ def descriptors(smiles: str) -> dict[str, float]:
     molecule = _molecule(smiles)
     from rdkit.Chem import Descriptors
 
-    values = {name: float(getattr(Descriptors, f)(molecule)) for name, f in _DESCRIPTORS.items()}
+    values = {name: float(getattr(Descriptors, f)(molecule)) for name, f in COMPUTED.items()}
     return {name: round(value, 6) for name, value in values.items() if abs(value) < float("inf")}
 
 

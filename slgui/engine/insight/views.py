@@ -12,7 +12,7 @@ from slgui.core.value import Floats
 
 
 def with_values(space: Space, table: pd.DataFrame, changes: Mapping[str, Any]) -> pd.DataFrame:
-    """Set some columns. A mixture's other components make room in proportion; NaN if none is left."""
+    """Set some columns. A mixture's other components make room in proportion, or are NaN."""
     changed = table.assign(**changes)
     for mixture in (p for p in space.parameters if isinstance(p, Mixture)):
         others = [name for name in mixture.components if name not in changes]

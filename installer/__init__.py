@@ -1,0 +1,1 @@
+"""Sets slgui up from a checkout, and builds its installers."""
