@@ -8,6 +8,9 @@ from PySide6.QtWidgets import QLineEdit
 
 from slgui.core.errors import InputError
 
+# A comma parts items unless a locant follows it, as in 1,4-dioxane, or it stands between digits.
+_MARKS = r";|,(?!(?:\w{1,2}['′]*,)*\w{1,2}['′]*-)(?!(?<=\d,)\d)"
+
 
 def parse_number(text: str, what: str = "") -> float | None:
     """With a decimal point or comma; None if empty. `what` names the entry in an error."""
@@ -25,22 +28,33 @@ def parse_number(text: str, what: str = "") -> float | None:
     raise InputError(f"{place}'{typed}' is not a number.")
 
 
-def split_list(text: str) -> list[str]:
-    """Items parted by lines, tabs or semicolons; failing those, by a comma and a space.
+def parse_numbers(text: str, what: str = "") -> list[float]:
+    """A list such as '0.5, 1, 2', '0,5; 1; 2' or '10 20 30'."""
+    parts = re.split(r"[;\s]+", re.sub(r",(\s|$)", " ", text).strip("; \t\n"))
+    if len(parts) == 1 and "," in text.strip(" ,;"):
+        if re.fullmatch(r"-?[1-9]\d*,\d+", parts[0]):
+            either = f"{parts[0].replace(',', ', ')} or {parts[0].replace(',', '.')}"
+            raise InputError(f"{what}: '{parts[0]}' could be {either}. Type one of those.")
+        if parts[0].count(",") > 1 or "." in parts[0]:
+            parts = parts[0].split(",")
+    if thousands := re.search(r"\d 0\d\d\b", text):
+        raise InputError(f"{what}: write numbers without a space, as at '{thousands[0]}'.")
+    return [number for part in parts if (number := parse_number(part, what)) is not None]
 
-    A bare comma parts items too, but not between digits: '1,4-dioxane' and '0,5' are one each,
-    and so is 'N,N-dimethylaniline'.
+
+def split_list(text: str) -> list[str]:
+    """Cells pasted from a sheet, or items parted by commas or semicolons.
+
+    '1,4-dioxane' and 'N,N-dimethylaniline' are one item each, and so is anything in “quotes”.
     """
-    marks = r"[\n\t;]" if re.search(r"[\n\t;]", text) else r",\s"
-    if not re.search(marks, text) and not re.search(r"\d'?,\d|,\w'?-", text):
-        marks = ","
-    return [item for part in re.split(marks, text) if (item := part.strip().removesuffix(","))]
+    marks = r"[\n\r\t]" if re.search(r"\S\s*[\n\t]\s*\S", text) else _MARKS
+    items = re.findall(rf"\s*“([^”]*)”|((?:(?!{marks})[^“])+)", text)
+    return [item for quoted, bare in items if (item := quoted or bare.strip().strip(",;").strip())]
 
 
 def join_list(items: Iterable[object]) -> str:
     """The text that `split_list` reads back."""
-    texts = [as_typed(item) for item in items]
-    return "; ".join(texts) + ";" if any("," in text for text in texts) else ", ".join(texts)
+    return ", ".join(t if split_list(t) == [t] else f"“{t}”" for t in map(as_typed, items))
 
 
 def as_typed(value: object) -> str:

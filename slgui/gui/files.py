@@ -12,6 +12,7 @@ from slgui.core.folders import user_folder
 SHEET_SUFFIXES = (".xlsx", ".xlsm", ".xls", ".ods", ".csv", ".tsv", ".txt")
 SHEETS = f"Spreadsheets (*{' *'.join(SHEET_SUFFIXES)});;All files (*)"
 CAMPAIGNS = "Campaigns (*.slgui)"
+SPECIFICATIONS = "Specifications (*.toml)"
 EXPORTS = "Excel workbook (*.xlsx);;CSV (*.csv)"
 
 

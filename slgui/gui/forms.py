@@ -18,7 +18,7 @@ from slgui.core.errors import InputError
 from slgui.core.selection import Selection
 from slgui.core.value import Value
 from slgui.gui import files
-from slgui.gui.entries import NumberEdit, as_typed, join_list, parse_number, split_list
+from slgui.gui.entries import NumberEdit, as_typed, join_list, parse_numbers, split_list
 from slgui.gui.widgets import Combo, Fold, boxed, button, clear_layout, column, label, row, tooltip
 
 
@@ -39,7 +39,7 @@ def form_layout() -> QFormLayout:
 
 
 class SettingsForm(QWidget):
-    """An entry per field. `json_schema_extra` may hold "unit", "advanced" and "hidden"."""
+    """An entry per field. `json_schema_extra` may hold "unit", "hint", "advanced" and "hidden"."""
 
     changed = Signal()
 
@@ -57,6 +57,8 @@ class SettingsForm(QWidget):
                 continue
             title = field.title or name.replace("_", " ").capitalize()
             editor = self.editors[name] = self._editor(field.annotation, title)
+            if "hint" in extra and isinstance(editor.widget, QLineEdit):
+                editor.widget.setPlaceholderText(str(extra["hint"]))
             caption = label(f"{title} ({extra['unit']})" if extra.get("unit") else title)
             caption.setMinimumHeight(28)
             for widget in (caption, editor.widget):
@@ -120,8 +122,7 @@ class SettingsForm(QWidget):
             if not text and (optional or not (listed or kind is str)):
                 return None
             if listed:
-                parts = split_list(text)
-                return parts if str in items else [parse_number(part, title) for part in parts]
+                return split_list(text) if str in items else parse_numbers(text, title)
             try:
                 return text if kind in (str, Path) else json.loads(text)
             except ValueError:

@@ -1,13 +1,14 @@
 """Messages shown where the problem is, in place of dialogs."""
 
-import logging
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
+from pathlib import Path
 
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QFrame, QWidget
+from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
 from slgui.core.errors import Cancelled, SlguiError
+from slgui.core.folders import user_folder
 from slgui.gui.navigation import navigation
 from slgui.gui.widgets import button, close_button, column, label, literal, row, set_role
 
@@ -84,7 +85,23 @@ class EmptyState(QWidget):
         self.setLayout(column(None, self.title, *middle, None, spacing=12))
 
 
+def log_file() -> Path:
+    return user_folder("logs") / "window.log"
+
+
 def report_fault(error: BaseException) -> None:
     """The one place for errors that nobody foresaw: the log, and the main window's banner."""
+    import logging
+
     logging.getLogger("slgui").error("Unexpected error", exc_info=error)
     navigation.fault.emit(f"{type(error).__name__}: {error}")
+
+
+def confirm(parent: QWidget, text: str, yes: str) -> bool:
+    """Ask before something that Undo cannot take back."""
+    box = QMessageBox(QMessageBox.Icon.Question, "slgui", text, parent=parent)
+    box.setTextFormat(Qt.TextFormat.PlainText)
+    agreed = box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole)
+    box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))
+    box.exec()
+    return box.clickedButton() is agreed

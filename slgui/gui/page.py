@@ -14,7 +14,7 @@ from slgui.gui.tasks import Task, TaskBar
 from slgui.gui.widgets import MARGINS, column, label, row
 
 if TYPE_CHECKING:
-    from slgui.app.campaign import Campaign
+    from slgui.app.campaign import Campaign, Record
 
 
 class Pane(QWidget):
@@ -29,14 +29,18 @@ class Pane(QWidget):
         self.heading = label(self.title, "title")
         self.header = row(self.heading, None)
         self.body = column(spacing=12)
-        layout = column(self.header, self.tasks)
-        layout.addLayout(self.body, 1)
-        layout.setContentsMargins(*MARGINS)
-        self.setLayout(layout)
+        self.outer_layout = column(self.header, self.tasks)
+        self.outer_layout.addLayout(self.body, 1)
+        self.outer_layout.setContentsMargins(*MARGINS)
+        self.setLayout(self.outer_layout)
 
     def open_files(self, paths: list[Path]) -> bool:
         """Take files that were dropped here. False leaves them to the main window."""
         return False
+
+    def unfinished(self) -> str:
+        """What closing now would interrupt or lose, as a sentence; empty if nothing."""
+        return ""
 
 
 class OpenCampaign(QObject):
@@ -46,17 +50,22 @@ class OpenCampaign(QObject):
     selection_changed = Signal()
     page_wanted = Signal(str)
 
-    def __init__(self, campaign: Campaign) -> None:
+    def __init__(self, campaign: Campaign, record: Record | None = None) -> None:
         super().__init__()
         self.campaign = campaign
-        self.record = campaign.record()
+        self.record = record or campaign.record()
         self.selection: tuple[str, ...] = ()
         """The ids of the selected experiments."""
+        self.design_unapplied = False
+        """The Design page holds edits that the campaign does not have yet."""
 
     def reload(self) -> None:
         """Look at the file again, and tell the pages if it has changed."""
-        record = self.campaign.record()
-        if record.log[-1] != self.record.log[-1]:
+        self.adopt(self.campaign.record())
+
+    def adopt(self, record: Record) -> None:
+        """Take a record that was read in the background, unless a newer one got here first."""
+        if self.record.log[record.seq - 1 : record.seq] != record.log[-1:]:
             self.record = record
             self.changed.emit()
 
@@ -95,12 +104,11 @@ class Page(Pane):
         """Change the campaign in the background; then update all pages, and call `done`."""
 
         def change(task: Task) -> Any:
-            result = work(task)
-            self.campaign.record()  # read here, so that `reload` finds it ready
-            return result
+            return work(task), self.campaign.record()
 
-        def finish(result: Any) -> None:
-            self.shared.reload()
+        def finish(outcome: tuple[Any, Record]) -> None:
+            result, record = outcome
+            self.shared.adopt(record)
             if done:
                 done(result)
 

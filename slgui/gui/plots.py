@@ -252,12 +252,18 @@ class Plot(QFrame):
             self.series[item, place] = (f"{self.labels[1]} = {value:g}", x, cells[:, place])
         return self.add(item)
 
-    def colour_bar(self, levels: tuple[float, float], title: str = "") -> None:
+    def colour_bar(
+        self, levels: tuple[float, float], title: str = "", reverse: bool = False
+    ) -> None:
+        """`reverse` goes with points whose `levels` are given from high to low."""
         if self._bar is None:
             self._bar = pg.ColorBarItem(colorMap=colour_map(), interactive=False, width=12)
             self._bar.axis.enableAutoSIPrefix(False)
             self._bar.axis.setWidth(None)
             self.item.layout.addItem(self._bar, 2, 5)
+        shades = colour_map()
+        turned = pg.ColorMap(1 - shades.pos[::-1], shades.getColors()[::-1])
+        self._bar.setColorMap(turned if reverse else shades)
         self._bar.setLevels(levels)
         self._bar.axis.setLabel(escape(title))
         self._bar.show()

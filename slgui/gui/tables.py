@@ -164,7 +164,6 @@ class Table(QTableView):
         self.verticalHeader().hide()
         self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 13)
         header = self.horizontalHeader()
-        header.setStretchLastSection(True)
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)
         header.setSortIndicatorClearable(True)
@@ -217,6 +216,9 @@ class Table(QTableView):
 
     def _fit_columns(self) -> None:
         width, rows = self.fontMetrics().horizontalAdvance, self.rows
+        # A stretched column of numbers would set them far from the rest of their row.
+        texts = [dtype.kind not in "fiu" for dtype in rows.frame.dtypes]
+        self.horizontalHeader().setStretchLastSection(any(texts[-1:]))
         for place, header in enumerate(rows.headers):
             cells = [width(rows.text(row, place)) for row in range(min(len(rows.ids), 30))]
             self.setColumnWidth(place, min(WIDEST, max([int(1.15 * width(header)), *cells]) + 28))

@@ -72,6 +72,7 @@ class TaskBar(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.banner = Banner()
+        self.show_progress = True
         self._task: Task | None = None
         self._waiting: deque[_Job] = deque()
         self._text, self._meter = label(role="muted"), QProgressBar()
@@ -82,6 +83,14 @@ class TaskBar(QWidget):
         self._strip.hide()
         self._timer = QTimer(self)
         self._timer.timeout.connect(self._show_progress)
+
+    @classmethod
+    def hidden(cls, parent: QWidget) -> "TaskBar":
+        """For work that shows no progress, and whose errors the owner handles with `failed`."""
+        bar = cls()
+        bar.setParent(parent)
+        bar.hide()
+        return bar
 
     @property
     def busy(self) -> bool:
@@ -162,7 +171,7 @@ class TaskBar(QWidget):
             self.banner.setProperty("redraw", job.latest)
 
     def _show_progress(self) -> None:
-        if self._task:
+        if self._task and self.show_progress:
             done, total, text = self._task.state
             self._text.setText(text)
             self._meter.setRange(0, 1000 if total else 0)

@@ -2,13 +2,14 @@
 
 from pathlib import Path
 from string import Template
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from PySide6.QtCore import QObject, Qt, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
 from PySide6.QtWidgets import QApplication
 
 import slgui_resources
+from slgui.gui.files import preferences
 
 RESOURCES = Path(slgui_resources.__file__).parent
 
@@ -93,6 +94,14 @@ class Theme(QObject):
 
 
 theme = Theme()
+
+
+def dress(application: Any) -> None:
+    """Give the application its name, icon, style and the theme that the user last chose."""
+    application.setApplicationName("slgui")
+    application.setStyle("Fusion")
+    application.setWindowIcon(icon("slgui"))
+    theme.apply(str(preferences().value("theme", "system")))
 
 
 def icon(name: str) -> QIcon:

@@ -1,6 +1,6 @@
 """Small pieces that every page is laid out from. Text given to them is never read as HTML."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any, TypeVar
 
@@ -10,6 +10,7 @@ from PySide6.QtWidgets import (
     QBoxLayout,
     QComboBox,
     QFrame,
+    QGridLayout,
     QHBoxLayout,
     QLabel,
     QLayout,
@@ -17,6 +18,7 @@ from PySide6.QtWidgets import (
     QPushButton,
     QScrollArea,
     QSizePolicy,
+    QSpinBox,
     QToolButton,
     QVBoxLayout,
     QWidget,
@@ -131,6 +133,45 @@ def clear_layout(layout: QLayout) -> None:
             widget.deleteLater()
         elif inner := item.layout():
             clear_layout(inner)
+
+
+def tile(title: str, text: str, action: Callable[[], object], lead: bool = False) -> QPushButton:
+    """A large button with a sentence of explanation."""
+    widget = button("", action, "tile")
+    widget.setProperty("lead", lead)
+    widget.setAccessibleName(title)
+    widget.setCursor(Qt.CursorShape.PointingHandCursor)
+    layout = column(label(title, "heading"), label(text, "muted", wrap=True), None, spacing=5)
+    layout.setContentsMargins(16, 14, 16, 10)
+    widget.setLayout(layout)
+    widget.setMinimumHeight(7 * widget.fontMetrics().height())
+    widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
+    return widget
+
+
+def grid(widgets: Iterable[QWidget], columns: int = 3) -> QGridLayout:
+    layout = QGridLayout()
+    layout.setSpacing(12)
+    for place, widget in enumerate(widgets):
+        layout.addWidget(widget, *divmod(place, columns))
+    for place in range(columns):
+        layout.setColumnStretch(place, 1)
+    return layout
+
+
+def centred(layout: QLayout, width: int = 1000) -> QScrollArea:
+    """A scrolling column that does not grow wider than is comfortable to read."""
+    content = boxed(layout)
+    content.setMaximumWidth(width)
+    outer = row(None, content, None, spacing=0)
+    outer.setStretch(1, 1000)
+    return scrolled(outer)
+
+
+def counter(value: int, most: int, name: str) -> QSpinBox:
+    widget = QSpinBox(minimum=1, maximum=most, value=value)
+    widget.setAccessibleName(name)
+    return widget
 
 
 class Card(QFrame):

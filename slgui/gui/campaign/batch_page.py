@@ -1,0 +1,211 @@
+"""The Next batch page: suggestions, why each was made, and the chemist's own changes to them."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from PySide6.QtWidgets import QStackedWidget
+
+from slgui.app import editing
+from slgui.app.campaign import batch_table
+from slgui.app.suggesting import MAX_BATCH
+from slgui.app.tables import write_table
+from slgui.core.design import Design
+from slgui.core.errors import Exhausted
+from slgui.core.experiment import PENDING, Experiment
+from slgui.core.parameters import Choice
+from slgui.gui import files
+from slgui.gui.campaign.own_experiment import ask_for_experiment
+from slgui.gui.campaign.predictions import Outlook, interval_text
+from slgui.gui.clipboard import copy_cells
+from slgui.gui.entries import parse_number
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.tables import Table
+from slgui.gui.widgets import boxed, button, column, counter, menu_button, row
+
+USUAL_BATCH = 8
+
+
+class BatchPage(Page):
+    title = "Next batch"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self.awaited: list[Experiment] = []
+        planned = [e.batch for e in shared.record.experiments if e.batch]
+        last = planned.count(max(planned)) if planned else USUAL_BATCH
+        self.count = counter(last, MAX_BATCH, "Experiments to suggest")
+        self.suggest_button = button("Suggest", self.suggest, tip="Ctrl+Enter")
+        own = {
+            "An experiment of my own…": partial(self.add_own, "sample"),
+            "A control…": partial(self.add_own, "control"),
+        }
+        self.header.addLayout(
+            row("Experiments", self.count, self.suggest_button, menu_button("Add", own))
+        )
+        self.tasks.busy_changed.connect(self.suggest_button.setDisabled)
+
+        self.table = Table()
+        self.table.selected.connect(shared.select)
+        self.table.edited.connect(self._edit)
+        self.outlook = Outlook()
+        self.outlook.plot.clicked.connect(shared.select)
+        self.running_button = button("Mark running", self.mark_running)
+        self._for_selection = [
+            button("Replicate", self.replicate, tip="Plan the selected experiments once more."),
+            button("Reject", self.reject, tip="Do not run these, and do not suggest them again."),
+        ]
+        actions = row(
+            button("Copy", self.copy, tip="A sheet to paste into Excel and fill in."),
+            button("Export…", self.export, tip="A sheet to fill in, as a workbook or CSV."),
+            self.running_button,
+            *self._for_selection,
+            None,
+            button("Enter results", partial(shared.go_to, "results"), "primary"),
+        )
+        self._empty = EmptyState(
+            "No experiments are waiting",
+            "slgui picks the next ones from all that is known so far.",
+            ("Suggest the next batch", self.suggest),
+        )
+        self._stack = QStackedWidget()
+        self._stack.addWidget(self._empty)
+        self._stack.addWidget(boxed(listing := column(self.table, self.outlook, actions)))
+        listing.setStretch(0, 1)
+        self.body.addWidget(self._stack)
+
+    def refresh(self) -> None:
+        record = self.shared.record
+        design = record.design
+        self.awaited = [e for e in record.experiments if e.status in PENDING]
+        self._stack.setCurrentIndex(bool(self.awaited))
+        self.suggest_button.setText("Suggest more" if self.awaited else "Suggest")
+        frame, headers = _listing(design, self.awaited)
+        running = {e.id: "info" for e in self.awaited if e.status == "running"}
+        tones = {(key, "status"): tone for key, tone in running.items()}
+        self.table.set_frame(frame, headers=headers, editable=design.columns, tones=tones)
+        self.outlook.show_batch(record, self.awaited)
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        self.table.select(ids)
+        self.outlook.show_selection(ids)
+        chosen = bool(self.table.selected_ids())
+        for control in self._for_selection:
+            control.setEnabled(chosen)
+        self.running_button.setText("Mark running" if chosen else "Mark all running")
+
+    def suggest(self, count: int | None = None) -> None:
+        if self.tasks.busy:
+            return
+        if self.shared.design_unapplied:
+            back = ("Go to Design", partial(self.shared.go_to, "design"))
+            self.banner.say("First apply or discard your changes to the design.", "warning", back)
+            return
+        self.count.setValue(wanted := count or self.count.value())
+        widen = ("Widen the design", partial(self.shared.go_to, "design"))
+
+        def plan(task: Any) -> list[Experiment] | Exhausted:
+            try:
+                return self.campaign.plan(wanted, task)
+            except Exhausted as error:
+                return error
+
+        def done(batch: list[Experiment] | Exhausted) -> None:
+            if isinstance(batch, Exhausted):
+                self.banner.say(str(batch), "warning", widen)
+            elif len(batch) < wanted:
+                self.banner.say(
+                    f"Only {len(batch)} untried candidates were left.", "warning", widen
+                )
+
+        self.banner.clear()
+        self.act(plan, done, "Planning…")
+
+    def add_own(self, role: Any) -> None:
+        chosen = set(self.table.selected_ids())
+        like = next((e.conditions for e in self.awaited if e.id in chosen), {})
+        ask_for_experiment(self, self.shared, role, like)
+
+    def copy(self) -> None:
+        sheet = self._sheet()
+        copy_cells([list(sheet), *sheet.astype(object).where(sheet.notna(), None).to_numpy()])
+        self.banner.say(
+            f"Copied {len(sheet)} experiments. Fill in the results, and paste them on the Results page.",
+            "success",
+        )
+
+    def export(self) -> None:
+        sheet, number = self._sheet(), max(e.batch or 0 for e in self.awaited)
+        name = f"{self.campaign.path.stem} batch {number}.xlsx"
+        if path := files.ask_save(self, "Export the batch", name):
+            text = f"Saved {path.name}. Fill in the results, and drop the file on this window."
+            self.tasks.run(
+                lambda task: write_table(sheet, path, for_excel=True),
+                lambda _: self.banner.say(text, "success", ("Open it", lambda: files.reveal(path))),
+            )
+
+    def mark_running(self) -> None:
+        ids = self.table.selected_ids() or [e.id for e in self.awaited]
+        self.act(lambda task: editing.mark(self.campaign, ids, "running"))
+
+    def replicate(self) -> None:
+        ids = self.table.selected_ids()
+        self.act(lambda task: editing.replicate(self.campaign, ids))
+
+    def reject(self) -> None:
+        ids = self.table.selected_ids()
+        others = partial(self.suggest, len(ids))
+        self.act(
+            lambda task: editing.mark(self.campaign, ids, "rejected"),
+            lambda _: self.banner.say(
+                f"Rejected {len(ids)}; they will not be suggested again.",
+                action=("Suggest others", others),
+            ),
+        )
+
+    def _sheet(self) -> pd.DataFrame:
+        sheet = batch_table(self.shared.record.design, self.awaited)
+        for name in ("well", "plate"):
+            if name not in sheet and any(places := [getattr(e, name) for e in self.awaited]):
+                sheet.insert(1, name, places)
+        return sheet
+
+    def _edit(self, cells: list[tuple[str, str, str]]) -> None:
+        design = self.shared.record.design
+        edits: dict[str, dict[str, Any]] = {}
+        with self.banner.catching():
+            for key, name, text in cells:
+                named = isinstance(design.parameter(name), Choice)
+                edits.setdefault(key, {})[name] = (
+                    text.strip() if named else parse_number(text, name)
+                )
+            self.act(
+                lambda task: [editing.set_conditions(self.campaign, *e) for e in edits.items()]
+            )
+
+
+def _listing(design: Design, awaited: Sequence[Experiment]) -> tuple[pd.DataFrame, dict[str, str]]:
+    """The table as shown, and its headers."""
+    frame = batch_table(design, awaited)
+    frame.insert(1, "status", [e.status + f", {e.role}" * (e.role != "sample") for e in awaited])
+    headers = {
+        name: f"{name} ({unit})"
+        for name in design.columns
+        if (unit := getattr(design.parameter(name), "unit", ""))
+    }
+    for objective in design.objectives:
+        headers[name := objective.name] = objective.label
+        if objective.formula:
+            continue
+        if any(name in e.predicted for e in awaited):
+            frame[name] = [interval_text(objective, e.predicted.get(name)) for e in awaited]
+            headers[name] = f"expected {objective.label}"
+        else:
+            del frame[name]
+    frame[" why"] = np.array(
+        [e.reason for e in awaited], dtype=object
+    )  # no name starts with a space
+    return frame, headers | {" why": "why"}

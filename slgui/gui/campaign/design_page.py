@@ -1,0 +1,98 @@
+"""The Design page: the design can be changed at any time, and every result is kept."""
+
+from PySide6.QtWidgets import QCheckBox
+
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.gui.design.editor import DesignEditor, specification_of
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.widgets import button, row
+
+
+class DesignPage(Page):
+    title = "Design"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        self._shown: Design | None = None
+        self._as_loaded: Design | None = None
+        self._table: object = None
+        self.editor = DesignEditor()
+        self.listed = QCheckBox()
+        self.listed.setToolTip("Untick it to let slgui suggest anything within the ranges above.")
+        self.editor.extras.addWidget(self.listed)
+        self.apply_button = button("Apply changes", self.apply, "primary")
+        self.discard_button = button("Discard", self.discard)
+        footer = row(self.editor.status, self.discard_button, self.apply_button)
+        footer.setStretch(0, 1)
+        self.body.addWidget(self.editor, 1)
+        self.body.addLayout(footer)
+        self.editor.changed.connect(lambda: self._set_edited(True))
+        self.listed.clicked.connect(self._toggle_table)
+        self._set_edited(False)
+
+    def refresh(self) -> None:
+        record = self.shared.record
+        outdated = (record.design, record.get("table", "candidates")) != (self._shown, self._table)
+        if not self.edited and (outdated or self._recorded() != self._locked):
+            self.discard()
+
+    def discard(self) -> None:
+        record = self.shared.record
+        self._shown, self._table = record.design, record.get("table", "candidates")
+        self._locked = self._recorded()
+        table = record.table("candidates")
+        self.listed.setVisible(table is not None)
+        self.listed.setChecked(table is not None)
+        if table is not None:
+            self.listed.setText(f"Suggest only from the {len(table):,} rows of my table")
+        self.editor.set_candidates(table)
+        self.editor.set_specification(specification_of(record.design), self._locked)
+        try:
+            self._as_loaded = self.editor.design()
+        except InputError:  # settings that an updated plugin no longer takes
+            self._as_loaded = record.design
+        self._set_edited(False)
+
+    def apply(self) -> None:
+        with self.banner.catching():
+            new, old = self.editor.design(), self._as_loaded
+            edits = {name: value for name, value in new if value != getattr(old, name)}
+            drop = self._table is not None and not self.listed.isChecked()
+            seen = {name: getattr(self._shown, name) for name in edits}
+
+            def work(task: object) -> None:
+                # Only what was edited here: stocks, say, may have changed on another page.
+                now = self.campaign.design
+                if any(getattr(now, name) != value for name, value in seen.items()):
+                    raise InputError(
+                        "The design was changed elsewhere meanwhile. Press Discard to see it."
+                    )
+                self.campaign.set_design(now.replace(**edits), drop)
+
+            self.act(work, self._applied)
+
+    def unfinished(self) -> str:
+        return "Your changes to the design have not been applied." if self.edited else ""
+
+    def _applied(self, _: None) -> None:
+        self.discard()
+        onward = ("Next batch", lambda: self.shared.go_to("batch"))
+        self.banner.say("The design is changed, and every result is kept.", "success", onward)
+
+    def _recorded(self) -> set[str]:
+        record = self.shared.record
+        names = {name for e in record.experiments for name in (*e.conditions, *e.results)}
+        return names | set(record.design.columns if record.get("table", "candidates") else ())
+
+    def _toggle_table(self, listed: bool) -> None:
+        self.editor.set_candidates(self.shared.record.table("candidates") if listed else None)
+        self._set_edited(True)
+
+    def _set_edited(self, edited: bool) -> None:
+        self.edited = edited
+        self.apply_button.setEnabled(edited)
+        self.discard_button.setEnabled(edited)
+        self.shared.design_unapplied = edited
+        if edited and self.banner.tone == "success":
+            self.banner.clear()

@@ -1,0 +1,195 @@
+"""A campaign's tab: its pages, Undo, and the watch on its file."""
+
+from collections import Counter
+from functools import partial
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from PySide6.QtCore import Qt, QTimer
+from PySide6.QtGui import QShortcut
+from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget, QWidget
+
+from slgui.app.campaign import Campaign, Record, undoable
+from slgui.app.specification import write_specification
+from slgui.gui import files
+from slgui.gui.campaign.run_bar import RunBar
+from slgui.gui.loading import Deferred, load
+from slgui.gui.page import OpenCampaign
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import button, column, label, row, tooltip
+
+
+class PageEntry(NamedTuple):
+    title: str
+    page: str
+    """Its class within this package, as 'module:name'."""
+
+
+PAGES = {
+    "design": PageEntry("Design", "design_page:DesignPage"),
+    "batch": PageEntry("Next batch", "batch_page:BatchPage"),
+    "worklist": PageEntry("Worklist", "worklist_page:WorklistPage"),
+    "results": PageEntry("Results", "results_page:ResultsPage"),
+    "progress": PageEntry("Progress", "progress_page:ProgressPage"),
+    "model": PageEntry("Model", "model_page:ModelPage"),
+    "curves": PageEntry("Curves", "curves_page:CurvesPage"),
+    "history": PageEntry("Earlier campaigns", "history_page:HistoryPage"),
+    "log": PageEntry("Log", "log_page:LogPage"),
+}
+WATCH_MS, WATCH_RUNNING_MS = 1000, 250
+
+
+class CampaignPanel(QWidget):
+    def __init__(self, campaign: Campaign, record: Record) -> None:
+        super().__init__()
+        self.campaign = campaign
+        self.shared = OpenCampaign(campaign, record)
+        self.shared.setParent(self)
+        self.pages: dict[str, Deferred] = {}
+        self.tasks = TaskBar()
+        self.banner = self.tasks.banner
+        self.run_bar = RunBar(self.shared)
+        self._stack = QStackedWidget()
+        content = column(self.tasks, self.run_bar, self._stack, spacing=0)
+        content.setStretch(2, 1)
+        self.setLayout(row(self._sidebar(), content, spacing=0))
+        for place, name in enumerate(PAGES, 1):
+            QShortcut(f"Ctrl+{place}", self).activated.connect(partial(self.go_to, name))
+        self.shared.page_wanted.connect(self.go_to)
+        self.shared.changed.connect(self._show_state)
+        self._show_state()
+
+        self._watching, self._trouble = TaskBar.hidden(self), ""
+        self._watch = QTimer(self, interval=WATCH_MS)
+        self._watch.timeout.connect(self.look)
+        self._watch.start()
+        self.run_bar.tasks.busy_changed.connect(self._pace)
+
+    def _sidebar(self) -> QFrame:
+        self._name, self._counts = label(role="heading", wrap=True), label(role="muted", wrap=True)
+        for text in (self._name, self._counts):
+            text.setIndent(8)
+        self.contents = QListWidget()
+        self.contents.setProperty("role", "pages")
+        self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.contents.addItems([entry.title for entry in PAGES.values()])
+        self.contents.ensurePolished()  # or its rows are laid out without their padding
+        self.contents.doItemsLayout()
+        self.contents.currentRowChanged.connect(lambda place: self.go_to(list(PAGES)[place]))
+        self.undo_button, self.redo_button = button("Undo", self.undo), button("Redo", self.redo)
+        layout = column(
+            column(self._name, self._counts, spacing=3),
+            self.contents,
+            self.run_bar.chooser,
+            row(self.undo_button, self.redo_button),
+        )
+        layout.setContentsMargins(10, 18, 10, 14)
+        sidebar = QFrame()
+        sidebar.setProperty("role", "sidebar")
+        sidebar.setLayout(layout)
+        sidebar.setFixedWidth(26 * self.fontMetrics().horizontalAdvance("n") - 10)
+        return sidebar
+
+    @property
+    def page(self) -> Any:
+        """The page on show; None while it loads."""
+        return getattr(self._stack.currentWidget(), "widget", None)
+
+    def go_to(self, name: str = "") -> None:
+        """Without a name: the page on show, or at first the one with the next step."""
+        if not name:
+            if self.pages:
+                return
+            name = "progress" if self.run_bar.automatic else "batch"
+        if name not in self.pages:
+            place = f"{__package__}.{PAGES[name].page}"
+            self.pages[name] = Deferred(lambda task: load(place), lambda page: page(self.shared))
+            self._stack.addWidget(self.pages[name])
+        self._stack.setCurrentWidget(self.pages[name])
+        self.contents.setCurrentRow(list(PAGES).index(name))
+
+    def suggest(self, count: int | None = None) -> None:
+        self.go_to("batch")
+        self.pages["batch"].when_ready(lambda page: page.suggest(count))
+
+    def toggle_run(self) -> None:
+        self.run_bar.toggle()
+
+    def undo(self) -> None:
+        self._revert(self.campaign.undo, "Undid", ("Redo", self.redo))
+
+    def redo(self) -> None:
+        self._revert(self.campaign.redo, "Redid", ("Undo", self.undo))
+
+    def reveal(self) -> None:
+        files.reveal(self.campaign.path.parent)
+
+    def save_specification(self) -> None:
+        record, name = self.shared.record, f"{self.campaign.path.stem}.toml"
+        if path := files.ask_save(self, "Save the design", name, files.SPECIFICATIONS):
+            self.tasks.run(
+                lambda task: write_specification(record.design, path, record.table("candidates")),
+                lambda _: self.banner.say(f"Saved {path}.", "success"),
+            )
+
+    def open_files(self, paths: list[Path]) -> bool:
+        """The page on show has first pick. Else sheets are results, and other files curves."""
+        if self.page and self.page.open_files(paths):
+            return True
+        suffixes = {path.suffix.lower() for path in paths}
+        if suffixes & {".slgui", ".toml"}:
+            return False
+        name = "results" if len(paths) == 1 and suffixes <= set(files.SHEET_SUFFIXES) else "curves"
+        self.go_to(name)
+        self.pages[name].when_ready(lambda page: page.open_files(paths))
+        return True
+
+    def look(self) -> None:
+        """Notice what the command line, an instrument or another PC has changed."""
+        if self.isVisible() and not self._watching.busy:
+            self._watching.run(lambda _: self.campaign.record(), self._seen, failed=self._unseen)
+
+    def _seen(self, record: Record) -> None:
+        if self._trouble:
+            self._trouble = ""
+            self.banner.clear()
+        self.shared.adopt(record)
+
+    def _unseen(self, error: BaseException) -> None:
+        if str(error) != self._trouble:
+            self._trouble = str(error)
+            self.banner.fail(error)
+
+    def _pace(self, running: bool) -> None:
+        self._watch.setInterval(WATCH_RUNNING_MS if running else WATCH_MS)
+
+    def _revert(self, revert: Any, verb: str, way_back: Any) -> None:
+        if self.tasks.busy:
+            return
+        seen = self.shared.record.seq
+
+        def work(task: Task) -> Any:
+            return revert(seen), self.campaign.record()
+
+        def done(outcome: Any) -> None:
+            self.shared.adopt(outcome[1])
+            self.banner.say(f"{verb}: {outcome[0].what}", "info", way_back)
+
+        self.tasks.run(work, done, "Saving…")
+
+    def _show_state(self) -> None:
+        record = self.shared.record
+        count = Counter(experiment.status for experiment in record.experiments)
+        results, awaited = count["measured"] + count["bound"], count["planned"] + count["running"]
+        self._name.setText(record.design.name)
+        self._counts.setText(
+            f"{results:,} result{'s' * (results != 1)}"
+            + (f", {awaited:,} awaited" if awaited else "")
+        )
+        for control, entry in zip(
+            (self.undo_button, self.redo_button), undoable(record), strict=True
+        ):
+            control.setEnabled(entry is not None)
+            control.setToolTip(tooltip(f"{control.text()}: {entry.what}" if entry else ""))
+        if self.banner.tone == "info":  # its button would now take back something else
+            self.banner.clear()

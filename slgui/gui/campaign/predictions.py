@@ -1,0 +1,102 @@
+"""What is expected of a batch: intervals in words and as a plot, and the reason for a pick."""
+
+import math
+from collections.abc import Sequence
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from slgui.app.campaign import Record
+from slgui.core.experiment import Experiment
+from slgui.core.objective import Objective
+from slgui.core.parameters import Choice
+from slgui.gui.plots import Plot
+from slgui.gui.structures import Structures
+from slgui.gui.widgets import Card, Combo, label, row
+
+Z95 = 1.96
+MOST_NAMED = 12
+
+
+def interval_text(objective: Objective, predicted: tuple[float, float] | None) -> str:
+    """The mean and its 95% interval, with no more digits than the interval warrants."""
+    if predicted is None:
+        return ""
+    mean, sd = predicted
+    if objective.pass_fail:
+        return f"{min(max(mean, 0), 1):.0%} chance"
+    if not 1e-6 < sd < 1e7:
+        return f"{mean:.3g} ± {Z95 * sd:.2g}"
+    digits = 1 - math.floor(math.log10(Z95 * sd))
+    shown = max(0, digits)
+    return f"{round(mean, digits) + 0.0:.{shown}f} ± {round(Z95 * sd, digits):.{shown}f}"
+
+
+class Outlook(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self._batch: Sequence[Experiment] = ()
+        self.plot, self._objective, self._structures = Plot(), Combo(), Structures(small=True)
+        self._title, self.reason = label(role="heading"), label(wrap=True)
+        self._objective.currentIndexChanged.connect(self._draw)
+        card = Card(
+            "", row(self._title, None, self._objective), self.reason, self._structures, None
+        )
+        card.body.setSpacing(6)
+        self.setLayout(layout := row(card, self.plot, spacing=10))
+        layout.setStretch(0, 1)
+        layout.setStretch(1, 1)
+        self.setFixedHeight(200)
+
+    def show_batch(self, record: Record, batch: Sequence[Experiment]) -> None:
+        self._record, self._batch = record, batch
+        objectives = record.design.measured_objectives
+        names = {o.name: o.name for o in objectives if any(o.name in e.predicted for e in batch)}
+        self._objective.set_options(names)
+        self._objective.setVisible(len(names) > 1)
+        self.plot.setVisible(bool(names))
+        self._draw()
+
+    def show_selection(self, ids: Sequence[str]) -> None:
+        self.plot.highlight(ids)
+        chosen = next((e for e in self._batch if e.id in ids[:1]), None)
+        if chosen is None:
+            self._title.setText("Why these?")
+            self.reason.setText(
+                "Select an experiment to see why it was suggested. Double-click a cell to change "
+                "a condition. ± gives the range in which 95% of results are expected."
+            )
+            self._structures.show_all({})
+            return
+        self._title.setText(f"Why {chosen.id}?")
+        self.reason.setText(" ".join(filter(None, (chosen.reason, chosen.note))))
+        choices = [p for p in self._record.design.parameters if isinstance(p, Choice)]
+        used = [(str(chosen.conditions.get(p.name)), p.smiles) for p in choices]
+        self._structures.show_all({name: known[name] for name, known in used if name in known})
+
+    def _draw(self) -> None:
+        self.plot.clear()
+        if (name := self._objective.value()) is None:
+            return
+        objective = self._record.design.objective(name)
+        batch = [e for e in self._batch if name in e.predicted]
+        mean, sd = np.array([e.predicted[name] for e in batch]).T
+        places, ids = np.arange(len(batch)), [e.id for e in batch]
+        self.plot.set_labels("", objective.label)
+        self.plot.set_ticks(
+            "bottom",
+            ids if len(ids) <= 6 else [key[-3:] for key in ids] if len(ids) <= MOST_NAMED else [],
+        )
+        self.plot.error_bars(places, mean - Z95 * sd, mean + Z95 * sd)
+        self.plot.points(places, mean, "expected, with 95% range", ids=ids, tips=ids.__getitem__)
+        results = np.array(
+            [
+                e.results[name].value
+                for e in self._record.finished
+                if name in e.results and e.status == "measured"
+            ]
+        )
+        if results.size and objective.goal != "limit":
+            best = results[objective.merit(results).argmax()]
+            ends = [-0.5, len(batch) - 0.5]
+            self.plot.line(ends, [best, best], "best so far", 1, dashed=True, width=1.5)

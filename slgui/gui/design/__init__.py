@@ -1,0 +1,1 @@
+"""The design editor, which the wizard and the Design page share."""

@@ -1,0 +1,235 @@
+"""Edits a whole design, and counts its candidates as it changes."""
+
+from collections.abc import Collection, Mapping
+from functools import partial
+from typing import Any, cast
+
+import pandas as pd
+from PySide6.QtCore import QTimer, Signal
+from PySide6.QtWidgets import QLineEdit, QWidget
+
+from slgui.api import Acquisition, Model
+from slgui.app import molecules
+from slgui.app.planning import Size, size
+from slgui.core.design import AIM_TITLES, Design
+from slgui.core.errors import InputError, SlguiError
+from slgui.gui.design.items import ItemList
+from slgui.gui.design.objectives import ObjectiveItem
+from slgui.gui.design.parameters import KINDS, ParameterItem
+from slgui.gui.design.rules import ConstraintItem, ForbiddenItem
+from slgui.gui.entries import NumberEdit
+from slgui.gui.forms import ComponentPicker
+from slgui.gui.messages import report_fault
+from slgui.gui.tasks import TaskBar
+from slgui.gui.widgets import Card, Combo, Fold, column, grid, label, row, scrolled, set_role
+
+TYPING_MS = 200
+TRADE_OFFS = {False: "Show me the best trade-offs (Pareto front)", True: "Combine them by weights"}
+
+
+def specification_of(design: Design) -> dict[str, Any]:
+    return design.model_dump(mode="json", by_alias=True, exclude_none=True)
+
+
+class DesignEditor(QWidget):
+    changed = Signal()
+
+    def __init__(self) -> None:
+        super().__init__()
+        self._given: dict[str, Any] = {}
+        self._recorded: Collection[str] = ()
+        self._fixed_units = False
+        self._candidates: pd.DataFrame | None = None
+        self.status = label(wrap=True)
+        """How many candidates there are, or what is amiss. The owner places it."""
+        self.name, self.aim = QLineEdit(placeholderText="Campaign"), Combo(AIM_TITLES)
+        self.parameters = ItemList(
+            "What can you vary?",
+            "Parameters",
+            {kind.capitalize(): partial(self._parameter, {"kind": kind}) for kind in KINDS},
+        )
+        self.objectives = ItemList(
+            "What do you measure?",
+            "Objectives",
+            {"Objective": partial(self._objective, {"goal": "maximize"})},
+        )
+        self.trade_off = Combo(TRADE_OFFS)
+        self.objectives.header.addWidget(self.trade_off)
+        self.rules = ItemList(
+            "What must never be suggested?",
+            "Rules, if any",
+            {
+                "Constraint": lambda: ConstraintItem("", self._operands),
+                "Forbidden combination": lambda: ForbiddenItem({}, self._columns),
+            },
+        )
+        self.extras = column()
+        """Room for the owner's own controls, below the rules."""
+        page = column(
+            row("Name", self.name, "  Aim", self.aim),
+            self.parameters,
+            self.objectives,
+            self.rules,
+            self.extras,
+            self._advanced(),
+            None,
+            spacing=14,
+        )
+        page.setContentsMargins(0, 0, 6, 0)
+        self.area = scrolled(page)
+        self.setLayout(column(self.area))
+
+        self._counting = TaskBar.hidden(self)
+        self._typing = QTimer(self, singleShot=True, interval=TYPING_MS)
+        self._typing.timeout.connect(self.count)
+        for signal in (
+            *(entry.textChanged for entry in (self.name, self.seed, self.budget, self.top)),
+            *(combo.currentIndexChanged for combo in (self.aim, self.trade_off)),
+            *(part.changed for part in (self.parameters, self.objectives, self.rules)),
+            *(picker.changed for picker in (self.model, self.acquisition)),
+        ):
+            signal.connect(self._edited)
+        self.parameters.changed.connect(self._follow_parameters)
+
+    def _advanced(self) -> Fold:
+        self.model, self.acquisition = ComponentPicker(Model), ComponentPicker(Acquisition)
+        self.budget = NumberEdit(None, "Experiments foreseen", "not known")
+        self.top = NumberEdit(None, "The top share", "automatic")
+        self.seed = NumberEdit(None, "Seed", "0")
+        numbers = row(
+            "Experiments foreseen",
+            self.budget,
+            "  The top is the best",
+            self.top,
+            "%",
+            "  Random seed",
+            self.seed,
+            None,
+        )
+        cards = [Card("Model", self.model, None), Card("Acquisition", self.acquisition, None)]
+        self.advanced = Fold("Advanced", numbers, grid(cards, columns=2))
+        return self.advanced
+
+    def set_specification(
+        self, given: Mapping[str, Any], recorded: Collection[str] = (), fixed_units: bool = False
+    ) -> None:
+        """The names in `recorded` have data, and so cannot be changed. Emits nothing."""
+        self._given, self._recorded, self._fixed_units = dict(given), recorded, fixed_units
+        blocked = self.blockSignals(True)
+        self.parameters.set_items(map(self._parameter, given.get("parameter", ())))
+        objectives = given.get("objective", ())
+        self.objectives.set_items([])
+        self.trade_off.set_value(any("weight" in objective for objective in objectives))
+        self.objectives.set_items(map(self._objective, objectives or [{"goal": "maximize"}]))
+        self.objectives.items[0].touched = not objectives
+        self.rules.set_items(
+            [
+                *(ConstraintItem(text, self._operands) for text in given.get("constraints", ())),
+                *(ForbiddenItem(banned, self._columns) for banned in given.get("forbid", ())),
+            ]
+        )
+        self.name.setText(given.get("name", ""))
+        self.aim.set_value(given.get("aim", "best"))
+        self.model.set_selection(given.get("model", "auto"))
+        self.acquisition.set_selection(given.get("acquisition", "auto"))
+        self.budget.set_value(given.get("budget"))
+        self.seed.set_value(given.get("seed"))
+        self.top.set_value(100 * share if (share := given.get("top_share")) else None)
+        self.trade_off.setVisible(len(objectives) > 1)
+        self.blockSignals(blocked)
+        self.count()
+
+    def set_candidates(self, table: pd.DataFrame | None) -> None:
+        self._candidates = table
+        self.count()
+
+    def design(self) -> Design:
+        """What the entries say, with all that was given and is not shown, such as stocks."""
+        if not self.parameters.items:
+            raise InputError("Add what you can vary: a number, a choice or a mixture.")
+        if not self.objectives.items:
+            raise InputError("Add what you measure.")
+        parameters, objectives, rules = (
+            self.parameters.read(),
+            self.objectives.read(),
+            self.rules.read(),
+        )
+        share, top = self._given.get("top_share"), self.top.value()
+        shown = {
+            "name": self.name.text().strip() or "Campaign",
+            "aim": self.aim.value(),
+            "parameter": parameters,
+            "objective": objectives,
+            "constraints": [rule for rule in rules if isinstance(rule, str)],
+            "forbid": [rule for rule in rules if not isinstance(rule, str)],
+            "model": self.model.selection(),
+            "acquisition": self.acquisition.selection(),
+            "budget": self.budget.value(),
+            "seed": self.seed.value() or 0,
+            "top_share": share if share and top == 100 * share else top and top / 100,
+        }
+        return Design.parse(self._given | shown)
+
+    def count(self) -> None:
+        self._typing.stop()
+        try:
+            design, table = self.design(), self._candidates
+        except InputError as error:
+            self._refused(error)
+            return
+
+        def work(task: object) -> Size:
+            if table is not None and (new := set(design.controlled_columns) - set(table)):
+                raise InputError(f"The table of candidates has no column '{min(new)}'.")
+            return size(molecules.described(design), table)
+
+        self._counting.run(work, self._counted, failed=self._refused, latest=True)
+
+    def _counted(self, count: Size) -> None:
+        try:
+            self.design()  # it may have been spoilt while it was counted
+        except InputError:
+            return
+        self.status.setText(f"This design has {count}.")
+        set_role(self.status, "heading")
+
+    def _refused(self, error: BaseException) -> None:
+        if isinstance(error, SlguiError):
+            self.status.setText(str(error)[:1].upper() + str(error)[1:])
+            set_role(self.status, "error" if self.parameters.items else "muted")
+        else:
+            report_fault(error)
+
+    def _edited(self) -> None:
+        several = len(self.objectives.items) > 1
+        self.trade_off.setVisible(several)
+        for item in cast(list[ObjectiveItem], self.objectives.items):
+            item.set_weighted(self.trade_off.value())
+        self._typing.start()
+        self.changed.emit()
+
+    def _follow_parameters(self) -> None:
+        for item in self.rules.items:
+            for term in getattr(item, "terms", ()):
+                term.follow()
+
+    def _parameter(self, data: dict[str, Any]) -> ParameterItem:
+        return KINDS[data["kind"]](data, self._recorded, self._fixed_units)
+
+    def _objective(self, data: dict[str, Any]) -> ObjectiveItem:
+        item = ObjectiveItem(data, self._recorded, self._fixed_units, self._operands)
+        item.weighted = self.trade_off.value()
+        return item
+
+    def _columns(self) -> dict[str, list[str] | None]:
+        items = cast(list[ParameterItem], self.parameters.items)
+        return {name: levels for item in items for name, levels in item.columns().items() if name}
+
+    def _operands(self) -> list[str]:
+        """The names that a formula can use."""
+        names = [name for name, levels in self._columns().items() if levels is None]
+        for item in self.parameters.items:
+            choice = own.read() if (own := getattr(item, "properties", None)) else item.data
+            rows = choice.get("descriptors", {}).values()
+            names += dict.fromkeys(f"{item.name}.{name}" for own in rows for name in own)
+        return names

@@ -1,0 +1,146 @@
+"""The card for an objective."""
+
+from collections.abc import Callable, Collection, Iterable
+from typing import Any
+
+from PySide6.QtWidgets import QLayout
+
+from slgui.api import Analysis
+from slgui.app.components import registry
+from slgui.core.errors import InputError
+from slgui.gui.design.parameters import NamedItem
+from slgui.gui.design.rules import name_inserter
+from slgui.gui.forms import ComponentPicker
+from slgui.gui.widgets import Combo, Part, boxed, column, label, row
+
+GOALS = {
+    "maximize": "As high as possible",
+    "minimize": "As low as possible",
+    "target": "Close to a target",
+    "success": "Pass or fail",
+    "at least": "A success from",
+    "limit": "Only within limits",
+}
+SOURCES = {
+    "measured": "Measured, and typed in or imported",
+    "formula": "Computed from the conditions, such as a cost",
+    "analysis": "Worked out from a curve",
+}
+
+
+class ObjectiveItem(NamedItem):
+    what = "objective"
+
+    def __init__(
+        self,
+        data: dict[str, Any],
+        recorded: Collection[str],
+        fixed_units: bool,
+        operands: Callable[[], list[str]],
+    ) -> None:
+        super().__init__(data, recorded, fixed_units)
+        self._operands = operands
+        self.weighted = "weight" in data
+        self.source: Combo | None = None
+        self.picker: ComponentPicker | None = None
+
+    def summary(self) -> Iterable[Part]:
+        self.goal = Combo(GOALS, "at least" if "at_least" in self.data else self.data["goal"])
+        self.goal.currentIndexChanged.connect(self._show_goal)
+        self.goal.currentIndexChanged.connect(self.touch)
+        self._weight = [label("weight"), self.number("weight", "weight", "1")]
+        return (
+            self.name_entry("name, as yield"),
+            self.unit_entry(),
+            self.goal,
+            self.number("value", "target", "target"),
+            self.number("at_least", "lowest success", "value"),
+            None,
+            label("limits", "muted"),
+            self.number("min", "lower limit", "none"),
+            label("to", "muted"),
+            self.number("max", "upper limit", "none"),
+            *self._weight,
+        )
+
+    def build(self) -> None:
+        super().build()
+        self._show_goal()
+
+    def details(self) -> QLayout:
+        source = next((key for key in SOURCES if key in self.data), "measured")
+        self.source, self.output = Combo(SOURCES, source), Combo()
+        formula = self.text("formula", "as 2 * loading + ligand.price")
+        self._formula = boxed(row(formula, name_inserter(formula, self._operands)))
+        self.picker = ComponentPicker(Analysis, self.data.get("analysis"))
+        self._analysis = boxed(column(self.picker, row("Use its", self.output, None)))
+        self._analysis.setMaximumWidth(520)
+        grades = self.listing("grades", "only for a score, as 1, 2, 3, 4", numbers=True)
+        layout = column(
+            row("It is", self.source, "  Possible grades", grades), self._formula, self._analysis
+        )
+        for part in (self._formula, self._analysis):
+            part.setParent(self)
+        self._show_source()
+        self.output.set_value(self.data.get("output"))
+        for signal in (self.source.currentIndexChanged, self.picker.changed):
+            signal.connect(self._show_source)
+            signal.connect(self._choose_output)
+        self.output.currentIndexChanged.connect(self._choose_output)
+        return layout
+
+    def set_weighted(self, weighted: bool) -> None:
+        if weighted != self.weighted:
+            self.weighted = weighted
+            self.build()
+            self._show_goal()
+            self.touch()
+
+    def edited(self) -> Any:
+        values, goal = super().edited(), self.goal.value()
+        values["goal"] = "success" if goal == "at least" else goal
+        if goal == "target" and "value" not in values:
+            raise InputError(f"Give the target for {self.name}.")
+        if goal == "at least" and "at_least" not in values:
+            raise InputError(f"Say from which value {self.name} is a success.")
+        if self.weighted and goal != "limit":
+            values.setdefault("weight", 1.0)
+        if self.source and self.picker:
+            formula = values.pop("formula", None)
+            values = {key: values[key] for key in values if key not in ("analysis", "output")}
+            if self.source.value() == "analysis":
+                values |= {"analysis": self.picker.selection(), "output": self.output.value()}
+            elif self.source.value() == "formula":
+                if not formula:
+                    raise InputError(f"Give the formula for {self.name}.")
+                values["formula"] = formula
+        return values
+
+    def _show_goal(self) -> None:
+        goal = self.goal.value()
+        self.entries["value"].setVisible(goal == "target")
+        self.entries["at_least"].setVisible(goal == "at least")
+        for widget in self._weight:
+            widget.setVisible(self.weighted and goal != "limit")
+
+    def _outputs(self) -> dict[str, str]:
+        assert self.picker
+        chosen = [c for c in registry().usable(Analysis) if c.name == self.picker.combo.value()]
+        return dict(chosen[0].outputs) if chosen else {self.data.get("output", ""): ""}
+
+    def _show_source(self) -> None:
+        assert self.source
+        self._formula.setVisible(self.source.value() == "formula")
+        self._analysis.setVisible(self.source.value() == "analysis")
+        titles = {
+            name: f"{name} ({unit})" if unit else name for name, unit in self._outputs().items()
+        }
+        self.output.set_options(titles)
+
+    def _choose_output(self) -> None:
+        if self.source and self.source.value() == "analysis" and not self._recorded:
+            output = self.output.value() or ""
+            for key, text in (("name", output), ("unit", self._outputs().get(output, ""))):
+                if not self.entries[key].isModified() and key not in self.data:
+                    self.entries[key].setText(text)
+        self.touch()

@@ -1,0 +1,37 @@
+"""A small form in a window of its own."""
+
+from collections.abc import Callable
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QDialog, QWidget
+
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import MARGINS, Part, button, column, row, scrolled
+
+Work = Callable[[Task], object]
+
+
+class FormDialog(QDialog):
+    """`read` turns the entries into the work that saves them. On an error, the dialog stays."""
+
+    def __init__(
+        self, parent: QWidget, title: str, content: Part, verb: str, read: Callable[[], Work]
+    ) -> None:
+        super().__init__(parent)
+        self.setWindowTitle(title)
+        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
+        self._read = read
+        self.tasks = TaskBar()
+        self.ok = button(verb, self._submit, "primary")
+        self.ok.setDefault(True)
+        self.tasks.busy_changed.connect(self.ok.setDisabled)
+        area = scrolled(column(content, None))
+        self.setLayout(
+            layout := column(area, self.tasks, row(None, button("Cancel", self.reject), self.ok))
+        )
+        layout.setContentsMargins(*MARGINS)
+        self.resize(520, min(600, max(320, area.widget().sizeHint().height() + 130)))
+
+    def _submit(self) -> None:
+        with self.tasks.banner.catching():
+            self.tasks.run(self._read(), lambda _: self.accept(), "Saving…")

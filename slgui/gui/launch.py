@@ -1,0 +1,82 @@
+"""Opens the window. Nothing heavy is imported until it has been painted."""
+
+import gc
+import os
+import sys
+import time
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from slgui.gui.main_window import MainWindow
+
+
+def main(path: Path | None = None) -> int:
+    screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
+    if sys.platform == "linux" and not any(map(os.environ.get, screens)):
+        print("There is no display for the window. See: slgui --help", file=sys.stderr)
+        return 2
+    window = start(path)
+
+    from PySide6.QtWidgets import QApplication
+
+    from slgui.gui.tasks import shut_down
+
+    status = QApplication.exec()
+    if not shut_down():
+        # Every change is already saved; tearing Python down under a busy thread could crash.
+        os._exit(status)
+    window.deleteLater()
+    return status
+
+
+def start(path: Path | None = None) -> "MainWindow":
+    """Set up the application, and show its window."""
+    gc.disable()
+    # Each call from Qt into Python waits this long for a busy worker to let go.
+    sys.setswitchinterval(0.0002)
+
+    from PySide6.QtCore import QTimer
+    from PySide6.QtWidgets import QApplication
+
+    from slgui.gui.main_window import MainWindow
+    from slgui.gui.theme import dress
+
+    dress(QApplication.instance() or QApplication(sys.argv[:1]))
+    window = MainWindow()
+    window.painted.connect(lambda: _after_first_paint(window, path))
+    collector = QTimer(window, interval=250)
+    collector.timeout.connect(_collect_garbage)
+    collector.start()
+    window.show()
+    return window
+
+
+def _after_first_paint(window: "MainWindow", path: Path | None) -> None:
+    import logging
+    from contextlib import suppress
+    from logging.handlers import RotatingFileHandler
+
+    from slgui.gui.messages import log_file, report_fault
+
+    sys.excepthook = lambda kind, error, traceback: report_fault(error)
+    with suppress(OSError):  # a read-only profile is no reason not to start
+        log_file().parent.mkdir(parents=True, exist_ok=True)
+        handler = RotatingFileHandler(log_file(), "a", 1_000_000, 1, "utf-8", delay=True)
+        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
+        logging.getLogger("slgui").addHandler(handler)
+    if path:
+        window.open_files([path])
+    window.warm_up()
+
+
+def _collect_garbage() -> None:
+    """Left to itself, Python would collect in any thread, and Qt objects must die in this one."""
+    young, middle, old = gc.get_count()
+    if young > 50_000:  # imports, mostly: looking through all that would hold up the window
+        gc.freeze()
+    elif young > 700:
+        started = time.thread_time()
+        gc.collect(2 if old > 10 else 1 if middle > 10 else 0)
+        if time.thread_time() - started > 0.02:
+            gc.freeze()

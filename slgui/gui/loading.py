@@ -1,0 +1,49 @@
+"""Panels and pages whose code is imported in the background, when they are first wanted."""
+
+import pkgutil
+from collections.abc import Callable
+from threading import Lock
+from typing import Any
+
+from PySide6.QtWidgets import QWidget
+
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import MARGINS, boxed, column
+
+# Two threads that import the same package from different ends can see it half made.
+_importing = Lock()
+
+
+def load(name: str) -> Any:
+    """What 'module:attribute' or 'module' names."""
+    with _importing:
+        return pkgutil.resolve_name(name)
+
+
+class Deferred(QWidget):
+    """Stands where `build(prepare(task))` will be, and shows the error if that fails."""
+
+    def __init__(self, prepare: Callable[[Task], Any], build: Callable[[Any], QWidget]) -> None:
+        super().__init__()
+        self.widget: Any = None
+        self._build = build
+        self._waiting: list[Callable[[Any], object]] = []
+        self.tasks = TaskBar()
+        self._notice = boxed(notice := column(self.tasks, None))
+        notice.setContentsMargins(*MARGINS)
+        self._layout = column(self._notice)
+        self.setLayout(self._layout)
+        self.tasks.run(prepare, self._place, "Opening…")
+
+    def when_ready(self, use: Callable[[Any], object]) -> None:
+        if self.widget is None:
+            self._waiting.append(use)
+        else:
+            use(self.widget)
+
+    def _place(self, prepared: Any) -> None:
+        self.widget = self._build(prepared)
+        self._notice.hide()
+        self._layout.addWidget(self.widget)
+        while self._waiting:
+            self._waiting.pop(0)(self.widget)

@@ -1,0 +1,221 @@
+"""The main window: a tab for each campaign and tool, and the menus."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
+from PySide6.QtGui import QCloseEvent, QPaintEvent
+from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget, QWidget
+
+from slgui.gui import files, recent
+from slgui.gui.loading import Deferred, load
+from slgui.gui.menus import Menus
+from slgui.gui.messages import confirm, log_file
+from slgui.gui.navigation import navigation
+from slgui.gui.page import Pane
+from slgui.gui.start_page import StartPage
+from slgui.gui.tasks import Task, TaskBar, cancel_within
+from slgui.gui.tools import TOOLS
+from slgui.gui.widgets import boxed, column, literal, tooltip
+
+_SOON_NEEDED = (
+    "slgui.gui.wizard.panel",
+    "slgui.gui.campaign.panel",
+    "slgui.gui.campaign.batch_page",
+    "scipy.linalg",
+    "scipy.optimize",
+    "scipy.special",
+)
+
+
+class MainWindow(QMainWindow):
+    painted = Signal()
+    """Once, after the first paint."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.setWindowTitle("slgui")
+        self._fresh = True
+        self._open: dict[object, Deferred] = {}
+        self._plugin_panels: dict[str, Any] = {}
+        self.tasks, self._warming = TaskBar(), TaskBar.hidden(self)
+        self.banner = self.tasks.banner
+        self.start_page = StartPage()
+        self.tabs = QTabWidget(tabsClosable=True, movable=True, documentMode=True)
+        self.tabs.addTab(self.start_page, "Start")
+        for side in QTabBar.ButtonPosition:
+            self.tabs.tabBar().setTabButton(0, side, None)
+        self.tabs.tabCloseRequested.connect(self.close_tab)
+        self.tabs.currentChanged.connect(self._retitle)
+        self.setCentralWidget(boxed(column(self.tasks, self.tabs, spacing=0)))
+        self.menus = Menus(self)
+        files.accept_drops(self, self._dropped)
+        navigation.campaign_wanted.connect(self.open_campaign)
+        navigation.panel_wanted.connect(self.open_panel)
+        navigation.wizard_wanted.connect(self.open_wizard)
+        navigation.help_wanted.connect(self.open_help)
+        navigation.problem.connect(self._show_problem)
+        navigation.fault.connect(self._show_fault)
+        geometry = files.preferences().value("geometry")
+        if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
+            self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - QSize(8, 40)))
+
+    @property
+    def current(self) -> Any:
+        """The panel on show; None while it loads."""
+        tab = self.tabs.currentWidget()
+        return tab.widget if isinstance(tab, Deferred) else tab
+
+    @property
+    def showing_campaign(self) -> bool:
+        return any(self._open[path] is self.tabs.currentWidget() for path in self.campaigns())
+
+    def campaigns(self) -> list[Path]:
+        return [key for key in self._open if isinstance(key, Path)]
+
+    def warm_up(self) -> None:
+        """Import what the first click will need, and list the panels of plugins."""
+
+        def work(task: Task) -> Any:
+            for name in _SOON_NEEDED:
+                task.check()
+                load(name)
+            return load("slgui.gui.plugin_panel:installed_panels")()
+
+        def done(panels: list[Any]) -> None:
+            for panel in panels:
+                self._plugin_panels[f"plugin:{panel.name}"] = panel
+                self.menus.add_tool(f"plugin:{panel.name}", panel.title)
+
+        self._warming.run(work, done, failed=self.banner.fail)
+
+    def open_files(self, paths: list[Path]) -> None:
+        """Campaigns open, specifications and sheets start one, and the rest are taken as curves."""
+        others = []
+        for path in paths:
+            if path.suffix.lower() == ".slgui":
+                self.open_campaign(path)
+            elif path.suffix.lower() == ".toml":
+                self.open_wizard((path, None, False))
+            else:
+                others.append(path)
+        if len(others) == 1 and others[0].suffix.lower() in files.SHEET_SUFFIXES:
+            self.tasks.run(
+                lambda task: load("slgui.app.first_guess:holds_curves")(others[0]),
+                lambda curves: (
+                    self.open_panel("inspector", others)
+                    if curves
+                    else self.open_wizard((None, others[0], False))
+                ),
+                "Opening…",
+            )
+        elif others:
+            self.open_panel("inspector", others)
+
+    def open_campaign(self, path: Path, page: str = "") -> Deferred:
+        path = path.resolve()
+
+        def prepare(task: Task) -> Any:
+            module = load("slgui.gui.campaign.panel")
+            campaign = module.Campaign(path)
+            return partial(module.CampaignPanel, campaign, campaign.record())
+
+        def show(panel: Any) -> None:
+            recent.remember(path)
+            panel.go_to(page)
+
+        tab = self._show(path, path.stem, prepare)
+        self.tabs.setTabToolTip(self.tabs.indexOf(tab), tooltip(str(path)))
+        tab.when_ready(show)
+        return tab
+
+    def open_panel(self, name: str, paths: list[Path] | None = None) -> None:
+        if name == "demo":
+            self.tasks.run(
+                lambda task: load("slgui.gui.wizard.demo:make_demo")(), self._run_demo, "Preparing…"
+            )
+            return
+        if panel := self._plugin_panels.get(name):
+            host = load("slgui.gui.plugin_panel:PluginPanel")
+            tab = self._show(name, panel.title, lambda task: partial(host, panel, self.campaigns))
+        else:
+            tab = self._show(name, TOOLS[name].title, lambda task: load(TOOLS[name].panel))
+        if paths:
+            tab.when_ready(lambda widget: widget.open_files(paths))
+
+    def open_wizard(self, start: tuple[Any, Path | None, bool]) -> None:
+        def wire(wizard: Any) -> None:
+            wizard.created.connect(partial(self._replace_wizard, tab))
+            wizard.begin(*start)
+
+        tab = self._show(object(), "New campaign", lambda _: load("slgui.gui.wizard.panel:Wizard"))
+        tab.when_ready(wire)
+
+    def open_help(self, page: str) -> None:
+        tab = self._show("help", "Manual", lambda task: load("slgui.gui.manual:ManualPanel"))
+        tab.when_ready(lambda manual: manual.show_page(page))
+
+    def close_tab(self, place: int) -> None:
+        tab = self.tabs.widget(place)
+        if isinstance(tab, Deferred) and self._may_close(tab):
+            self._remove(tab)
+
+    def _show(self, key: object, title: str, prepare: Callable[[Task], Any]) -> Deferred:
+        """The tab of `key`; a new one is made by what `prepare` returns."""
+        if (tab := self._open.get(key)) and tab.widget is None and not tab.tasks.busy:
+            self._remove(tab)  # it failed to open, which may have been put right since
+        if key not in self._open:
+            self._open[key] = Deferred(prepare, lambda make: make())
+            self.tabs.addTab(self._open[key], literal(title))
+        self.tabs.setCurrentWidget(self._open[key])
+        return self._open[key]
+
+    def _remove(self, tab: Deferred) -> None:
+        cancel_within(tab)
+        self._open = {key: other for key, other in self._open.items() if other is not tab}
+        self.tabs.removeTab(self.tabs.indexOf(tab))
+        tab.deleteLater()
+
+    def _replace_wizard(self, wizard: Deferred, path: Path, batch: int) -> None:
+        tab = self.open_campaign(path)
+        if batch:
+            tab.when_ready(lambda panel: panel.suggest(batch))
+        self._remove(wizard)
+
+    def _run_demo(self, path: Path) -> None:
+        self.open_campaign(path, "progress").when_ready(lambda panel: panel.run_bar.run())
+
+    def _dropped(self, paths: list[Path]) -> None:
+        take = getattr(self.current, "open_files", None)
+        if not (take and take(paths)):
+            self.open_files(paths)
+
+    def _may_close(self, widget: QWidget) -> bool:
+        reasons = [reason for pane in widget.findChildren(Pane) if (reason := pane.unfinished())]
+        return not reasons or confirm(self, " ".join(reasons), "Close anyway")
+
+    def _retitle(self, place: int) -> None:
+        title = self.tabs.tabText(place).replace("&&", "&")
+        self.setWindowTitle("slgui" if self.current is self.start_page else f"{title} – slgui")
+
+    def _show_problem(self, text: str) -> None:
+        self.banner.say(text, "error")
+
+    def _show_fault(self, text: str) -> None:
+        text = f"Something went wrong in slgui itself. What was saved is safe. {text[:300]}"
+        self.banner.say(text, "error", ("Show the details", lambda: files.reveal(log_file())))
+
+    def paintEvent(self, event: QPaintEvent) -> None:
+        super().paintEvent(event)
+        if self._fresh:
+            self._fresh = False
+            QTimer.singleShot(0, self.painted.emit)
+
+    def closeEvent(self, event: QCloseEvent) -> None:
+        if not self._may_close(self):
+            event.ignore()
+            return
+        files.preferences().setValue("geometry", self.saveGeometry())
+        cancel_within(self)

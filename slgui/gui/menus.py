@@ -1,0 +1,96 @@
+"""The menus, and with them the keyboard shortcuts."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from functools import partial
+from typing import TYPE_CHECKING
+
+from PySide6.QtGui import QAction, QActionGroup, QKeySequence
+from PySide6.QtWidgets import QMenu
+
+import slgui
+from slgui.gui import files, navigation
+from slgui.gui.recent import recent
+from slgui.gui.theme import theme
+from slgui.gui.tools import TOOLS
+from slgui.gui.widgets import literal
+
+if TYPE_CHECKING:
+    from slgui.gui.main_window import MainWindow
+
+_THEMES = {"system": "As the desktop", "light": "Light", "dark": "Dark"}
+
+
+class Menus:
+    def __init__(self, window: MainWindow) -> None:
+        self._window = window
+        bar, start = window.menuBar(), window.start_page
+
+        file = bar.addMenu("&File")
+        _add(file, "&New campaign", navigation.new_campaign, "Ctrl+N")
+        _add(file, "New from a &spreadsheet…", start.from_sheet, "Ctrl+Shift+N")
+        _add(file, "&Open…", start.ask_open, "Ctrl+O")
+        self._recent = file.addMenu("Open &recent")
+        self._recent.aboutToShow.connect(self._list_recent)
+        file.addSeparator()
+        _add(file, "&Close tab", lambda: window.close_tab(window.tabs.currentIndex()), "Ctrl+W")
+        _add(file, "&Quit", window.close, "Ctrl+Q")
+
+        self._campaign = bar.addMenu("&Campaign")
+        for title, method, keys in (
+            ("&Undo", "undo", "Ctrl+Z"),
+            ("&Redo", "redo", "Ctrl+Y; Ctrl+Shift+Z"),
+            ("&Suggest the next batch", "suggest", "Ctrl+Return"),
+            ("Run or &pause the instrument", "toggle_run", "F5"),
+            ("Save the &design as a specification…", "save_specification", ""),
+            ("Show the &folder", "reveal", ""),
+        ):
+            _add(self._campaign, title, partial(self._on_campaign, method), keys)
+        window.tabs.currentChanged.connect(self._enable)
+        self._enable()
+
+        view = bar.addMenu("&View")
+        themes, chosen = QActionGroup(view), files.preferences().value("theme", "system")
+        for name, title in _THEMES.items():
+            action = themes.addAction(_add(view, title, partial(_choose_theme, name)))
+            action.setCheckable(True)
+            action.setChecked(name == chosen)
+
+        self._tools = bar.addMenu("&Tools")
+        for name, tool in TOOLS.items():
+            self.add_tool(name, tool.title)
+
+        manual = bar.addMenu("&Help")
+        _add(manual, "&Manual", navigation.open_help, "F1")
+        _add(manual, "Try a &demo", lambda: navigation.open_panel("demo"))
+        about = f"This is slgui {slgui.__version__}, free software under the MIT licence."
+        _add(manual, "&About slgui", lambda: window.banner.say(about))
+
+    def add_tool(self, name: str, title: str) -> None:
+        _add(self._tools, literal(title), partial(navigation.open_panel, name))
+
+    def _list_recent(self) -> None:
+        self._recent.clear()
+        for path in recent():
+            _add(self._recent, literal(str(path)), partial(navigation.open_campaign, path))
+
+    def _enable(self) -> None:
+        for action in self._campaign.actions():
+            action.setEnabled(self._window.showing_campaign)
+
+    def _on_campaign(self, method: str) -> None:
+        if panel := self._window.current:
+            getattr(panel, method)()
+
+
+def _add(menu: QMenu, title: str, act: Callable[[], object], keys: str = "") -> QAction:
+    action = menu.addAction(title)
+    action.setShortcuts(QKeySequence.listFromString(keys) if keys else [])
+    action.triggered.connect(lambda: act())
+    return action
+
+
+def _choose_theme(name: str) -> None:
+    files.preferences().setValue("theme", name)
+    theme.apply(name)

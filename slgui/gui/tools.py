@@ -1,0 +1,39 @@
+"""The panels that stand on their own, beside campaigns."""
+
+from typing import NamedTuple
+
+
+class Tool(NamedTuple):
+    title: str
+    help: str
+    panel: str
+    """Its class, as 'module:name'."""
+
+
+TOOLS = {
+    "backtest": Tool(
+        "Back-test",
+        "See on a measured table which strategy would have saved the most experiments.",
+        "slgui.gui.backtest.panel:BacktestPanel",
+    ),
+    "inspector": Tool(
+        "Curve inspector",
+        "Open potentiostat files, overlay the curves and get numbers out of them.",
+        "slgui.gui.inspector.panel:InspectorPanel",
+    ),
+    "simulator": Tool(
+        "Voltammetry simulator",
+        "Simulate a mechanism, or fit one to measured curves.",
+        "slgui.gui.simulator.panel:SimulatorPanel",
+    ),
+    "search": Tool(
+        "S-shape search",
+        "Look for the conditions that give an S-shaped voltammogram.",
+        "slgui.gui.search.panel:SearchPanel",
+    ),
+    "plugins": Tool(
+        "Plugins",
+        "Add instruments, models and file formats, and see what is installed.",
+        "slgui.gui.plugins.panel:PluginsPanel",
+    ),
+}

@@ -1,0 +1,36 @@
+"""Where the window keeps its demo campaigns."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from slgui.app.campaign import Campaign
+from slgui.app.datasets import catalogue
+from slgui.app.demo import create_demo
+from slgui.core.folders import user_folder
+from slgui.gui.files import unused
+
+
+def make_demo(name: str = "Demo", create: Callable[[Path], Campaign] = create_demo) -> Path:
+    folder = user_folder("demos")
+    folder.mkdir(parents=True, exist_ok=True)
+    return create(unused(folder / f"{name}.slgui")).path
+
+
+def demos() -> dict[str, Callable[[], Path]]:
+    """By title, what makes each demo."""
+    simulated = {
+        "Catalyst plate (simulated)": make_demo,
+        "S-shaped voltammograms (simulated)": partial(make_demo, "S-shape demo", _s_shapes),
+    }
+    return simulated | {
+        entry.title: partial(make_demo, entry.name, partial(create_demo, dataset=entry.name))
+        for entry in catalogue()
+        if entry.objectives
+    }
+
+
+def _s_shapes(path: Path) -> Campaign:
+    from slgui.app import curve_search
+
+    return curve_search.create_demo(path)

@@ -1,0 +1,247 @@
+"""The wizard's look at a spreadsheet: which columns are results, and which conditions."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import pandas as pd
+from PySide6.QtCore import Qt, Signal
+from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
+
+from slgui.app.first_guess import likely_direction, likely_goal
+from slgui.app.inference import Inference, infer
+from slgui.app.planning import size
+from slgui.app.tables import Sheet, Unsettled, open_sheet
+from slgui.core.errors import Cancelled
+from slgui.core.parameters import Choice, Mixture, Number
+from slgui.gui.entries import join_list
+from slgui.gui.sheets.questions import QuestionForm
+from slgui.gui.tables import Table
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import (
+    Card,
+    Combo,
+    button,
+    clear_layout,
+    close_button,
+    column,
+    label,
+    row,
+    scrolled,
+)
+
+MOST_REMARKS = 6
+
+
+class GoalLine(QWidget):
+    def __init__(self, headers: list[str], header: str, changed: Callable[[], object]) -> None:
+        super().__init__()
+        self.header = Combo({name: name for name in headers}, header)
+        self.header.setSizeAdjustPolicy(
+            Combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
+        )
+        self.high, self.low = QRadioButton("Maximise"), QRadioButton("Minimise")
+        self.line = row(self.header, self.high, self.low)
+        self.line.setStretch(0, 1)
+        self.setLayout(self.line)
+        self._guess()
+        self.header.currentIndexChanged.connect(self._guess)
+        self.header.currentIndexChanged.connect(lambda: changed())
+        self.high.toggled.connect(lambda: changed())
+
+    @property
+    def goal(self) -> str:
+        return "maximize" if self.high.isChecked() else "minimize"
+
+    def _guess(self) -> None:
+        (self.high if likely_direction(self.header.value()) == "maximize" else self.low).setChecked(
+            True
+        )
+
+
+class SheetStep(QWidget):
+    changed = Signal()
+
+    def __init__(self, tasks: TaskBar) -> None:
+        super().__init__()
+        self._tasks = tasks
+        self.inference: Inference | None = None
+        self._sheet: Sheet | None = None
+        self._inputs: list[str] | None = None
+        self.goals: list[GoalLine] = []
+        self._goal_lines, self.columns = column(spacing=6), QListWidget()
+        self.columns.setProperty("role", "strip")
+        self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.columns.setSelectionMode(QListWidget.SelectionMode.NoSelection)
+        self.columns.itemChanged.connect(self._inputs_ticked)
+        self.replay = QCheckBox("Replay this measured table")
+        self.replay.setToolTip("The results are hidden, and revealed as slgui asks for them.")
+        self.replay.clicked.connect(self.read)
+        self.questions, self.table = QuestionForm(), Table()
+        self.questions.changed.connect(self._answered)
+        self._asking = Card("The sheet leaves this open", area := scrolled(self.questions))
+        area.setMaximumHeight(170)
+        self._asking.hide()
+        self.remarks, self.status = label(role="muted", wrap=True), label(role="heading", wrap=True)
+        self.another = button("+ Another result", self._add_another, "link")
+        left = column(
+            Card("Which result should be improved?", self._goal_lines, row(self.another, None)),
+            Card("Which columns are conditions?", self.columns),
+            self.replay,
+        )
+        left.setStretch(1, 1)
+        right = column(self.table, self.remarks)
+        sides = row(left, right, spacing=14)
+        sides.setStretch(0, 2)
+        sides.setStretch(1, 3)
+        self.setLayout(layout := column(self._asking, sides))
+        layout.setStretch(1, 1)
+
+    def open(self, path: Path, replay: bool) -> None:
+        self.path = path
+        self.replay.setChecked(replay)
+        self.questions.clear()
+        self._asking.hide()
+        self._sheet = None
+        self._show_sheet(None)
+        self._reopen()
+
+    def read(self) -> None:
+        """Work out the design again, from the choices as they now stand."""
+        if (sheet := self._sheet) is None:
+            return
+        goals = {line.header.value(): line.goal for line in self.goals}
+        inputs = self._inputs and [header for header in self._inputs if header not in goals]
+        answers, replay = self.questions.answers(), self.replay.isChecked()
+
+        def work(task: Task) -> tuple[Inference, str]:
+            found = infer(sheet, goals, inputs, every_column=replay, answers=answers)
+            listed = found.measured if replay else found.candidates
+            count = size(found.design, listed if len(listed) else None)
+            task.check()
+            if replay:
+                return found, f"A replay of {count}."
+            return found, f"{found.done.sum():,} results so far. The design has {count}."
+
+        self._set(None, "Reading…")
+        self._tasks.run(work, self._show_inference, "Reading…", failed=self._refused, latest=True)
+
+    def _answered(self) -> None:
+        self.read() if self._sheet is not None and "sheet" not in self.questions.rows else self._reopen()
+
+    def _reopen(self) -> None:
+        path, answers = self.path, self.questions.answers()
+        self._set(None, "Reading…")
+        self._tasks.run(
+            lambda task: open_sheet(path, answers=answers),
+            self._show_sheet,
+            "Reading…",
+            failed=self._refused,
+            latest=True,
+        )
+
+    def _show_sheet(self, sheet: Sheet | None) -> None:
+        same = (
+            sheet is not None and self._sheet is not None and sheet.headers == self._sheet.headers
+        )
+        self._sheet = sheet
+        if not same:
+            self._inputs, self.goals = None, []
+            clear_layout(self._goal_lines)
+            self.columns.clear()
+            self.table.set_frame(pd.DataFrame())
+            self.remarks.clear()
+            if sheet is not None:
+                self._add_goal(likely_goal(sheet)[0])
+                self._list_columns({}, set(sheet.headers))
+                self.table.set_frame(
+                    pd.DataFrame({c.header: c.cells[:200] for c in sheet.columns}),
+                    range(min(200, len(sheet))),
+                )
+        self.read()
+
+    def _add_another(self) -> None:
+        if self._sheet is not None:
+            taken = {line.header.value() for line in self.goals}
+            if free := [header for header in self._sheet.headers if header not in taken]:
+                self._add_goal(free[-1])
+                self.read()
+
+    def _add_goal(self, header: str) -> None:
+        assert self._sheet is not None
+        line = GoalLine(self._sheet.headers, header, self.read)
+        if self.goals:
+            line.line.addWidget(close_button(lambda: self._drop_goal(line), "Remove this result"))
+        self.goals.append(line)
+        self._goal_lines.addWidget(line)
+
+    def _drop_goal(self, line: GoalLine) -> None:
+        self.goals.remove(line)
+        line.hide()
+        line.deleteLater()
+        self.read()
+
+    def _inputs_ticked(self) -> None:
+        items = map(self.columns.item, range(self.columns.count()))
+        ticked = [
+            i.data(Qt.ItemDataRole.UserRole)
+            for i in items
+            if i.checkState() == Qt.CheckState.Checked
+        ]
+        self._inputs = ticked
+        if ticked:
+            self.read()
+        else:
+            self._set(None, "Tick at least one condition.")
+
+    def _list_columns(self, notes: dict[str, str], used: set[str]) -> None:
+        assert self._sheet is not None
+        results = {line.header.value() for line in self.goals}
+        place, blocked = self.columns.verticalScrollBar().value(), self.columns.blockSignals(True)
+        self.columns.clear()
+        for header in (header for header in self._sheet.headers if header not in results):
+            item = QListWidgetItem(header + (f"  –  {notes[header]}" if header in notes else ""))
+            item.setData(Qt.ItemDataRole.UserRole, header)
+            item.setCheckState(Qt.CheckState.Checked if header in used else Qt.CheckState.Unchecked)
+            self.columns.addItem(item)
+        self.columns.blockSignals(blocked)
+        self.columns.doItemsLayout()
+        self.columns.verticalScrollBar().setValue(place)
+
+    def _show_inference(self, outcome: tuple[Inference, str]) -> None:
+        if self._tasks.busy:  # the choices have changed again
+            return
+        found, summary = outcome
+        design = found.design
+        notes = {found.headers[name]: _in_words(design.parameter(name)) for name in design.columns}
+        self._list_columns(notes | dict(found.ignored), set(notes))
+        self.table.set_frame(found.table, range(len(found.table)), headers=found.headers)
+        remarks = [*(f"Skipped {part}." for part in found.sheet.skipped), *found.remarks]
+        more = f"\n… and {len(remarks) - MOST_REMARKS} more." if remarks[MOST_REMARKS:] else ""
+        self.remarks.setText("\n".join(remarks[:MOST_REMARKS]) + more)
+        self.remarks.setVisible(bool(remarks))
+        self._set(found, summary)
+
+    def _refused(self, error: BaseException) -> None:
+        if isinstance(error, Unsettled):
+            self.questions.set_questions(error.questions)
+            self._asking.show()
+            self._set(None, "Answer the questions above to go on.")
+        elif not isinstance(error, Cancelled):
+            self._set(None, "")
+            raise error
+
+    def _set(self, inference: Inference | None, status: str) -> None:
+        self.inference = inference
+        self.status.setText(status)
+        self.changed.emit()
+
+
+def _in_words(parameter: Number | Choice | Mixture) -> str:
+    if isinstance(parameter, Mixture):
+        return "part of a mixture"
+    if parameter.values:
+        return join_list(parameter.values[:12]) + "…" * (len(parameter.values) > 12)
+    assert isinstance(parameter, Number)
+    return "{:g} to {:g}".format(*parameter.span) + (
+        f" in steps of {parameter.step:g}" if parameter.step else ""
+    )
