@@ -105,9 +105,9 @@ def search_design(
     )
 
 
-def create_demo(path: Path, study: str = "s-shape") -> Campaign:
+def create_demo(path: Path, study: str | Design = "s-shape") -> Campaign:
     """A campaign that runs the search on the simulated potentiostat."""
-    return Campaign.create(path, search_design(study))
+    return Campaign.create(path, study if isinstance(study, Design) else search_design(study))
 
 
 @dataclass(frozen=True, eq=False)

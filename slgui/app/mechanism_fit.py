@@ -10,7 +10,7 @@ import numpy as np
 
 from slgui.api import Curve, Mechanism, Progress, Simulator
 from slgui.api.component import blaming
-from slgui.app.simulation import DEFAULT_SIMULATOR, MechanismSource, read_mechanism
+from slgui.app.simulation import DEFAULT_SIMULATOR, MechanismSource, read_mechanism, simulate_cv
 from slgui.core.corrections import Corrections
 from slgui.core.errors import InputError
 from slgui.engine.mechanism_fit import MOST_SWEEPS, Estimate, Fit, Measured, fit
@@ -19,7 +19,7 @@ from slgui.plugin_host.registry import registry
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Estimate", "Fit", "Measured", "estimates_table", "fit_mechanism", "usually_free"]
+__all__ = ["Estimate", "Fit", "estimates_table", "fit_mechanism", "simulated_like", "usually_free"]
 
 MOST_CURVES = 100
 
@@ -27,6 +27,12 @@ MOST_CURVES = 100
 def usually_free(mechanism: Mechanism) -> list[str]:
     """The potentials and rate constants."""
     return [q.name for q in mechanism.quantities.values() if q.field in ("E0", "k0", "kf", "kb")]
+
+
+def simulated_like(curve: Curve, mechanism: Mechanism, own: Mapping[str, float]) -> Curve:
+    """The mechanism's voltammogram for the sweep of a measured curve."""
+    as_measured = Measured.of(curve, mechanism, own).mechanism
+    return simulate_cv(as_measured, 700 * as_measured.sweep.cycles)
 
 
 def fit_mechanism(

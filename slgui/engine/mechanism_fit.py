@@ -24,7 +24,7 @@ _LINEAR_UNITS = {"E0": 0.05, "alpha": 0.25, "temperature": 100.0}
 
 @dataclass(frozen=True, eq=False)
 class Measured:
-    """A curve, with the mechanism as it was for this curve, and where on its sweep each point is."""
+    """A curve, the mechanism as it was for it, and the volts swept at each of its points."""
 
     curve: Curve
     mechanism: Mechanism

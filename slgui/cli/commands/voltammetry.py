@@ -6,8 +6,7 @@ from typing import Annotated
 import typer
 
 from slgui.cli import terminal
-from slgui.cli.commands import curves as reading
-from slgui.cli.commands.curves import Columns, Correct, Files
+from slgui.cli.commands.curves import Columns, Correct, Files, check_output, read_named
 from slgui.core.errors import InputError
 
 app = typer.Typer()
@@ -46,7 +45,7 @@ def simulate(
     from slgui.app.curves import curves_table
     from slgui.app.simulation import read_mechanism, simulate_cv
 
-    reading._check_out(out, [mechanism])
+    check_output(out, [mechanism])
     curve = simulate_cv(read_mechanism(mechanism).with_values(_values(values)), points)
     terminal.show_table(curves_table([curve]), out)
 
@@ -76,12 +75,12 @@ def fit(
     from slgui.app.simulation import read_mechanism
     from slgui.core.corrections import Corrections
 
-    reading._check_out(out, [mechanism, *files])
+    check_output(out, [mechanism, *files])
     if save and (save.suffix.lower() != ".toml" or not save.parent.is_dir()):
         raise InputError(f"--save {save}: name a .toml file in a folder that exists.")
     start = read_mechanism(mechanism).with_values(_values(values))
     corrections = Corrections.parse(terminal.settings(correct), "--correct")
-    curves = [curve for file in reading._read(files, columns, answer) for curve in file.curves]
+    curves = [curve for file in read_named(files, columns, answer) for curve in file.curves]
     lists = {name: _numbers(name, text) for name, text in terminal.settings(each).items()}
     if wrong := [name for name, numbers in lists.items() if len(numbers) != len(curves)]:
         raise InputError(f"--each {wrong[0]} needs {len(curves)} values, one for each curve.")
@@ -114,10 +113,10 @@ def score(
     from slgui.app.curve_analysis import Recipe
     from slgui.app.curve_search import oracle_named
 
-    reading._check_out(out, files)
+    check_output(out, files)
     (chosen,) = share_settings(terminal.settings(settings), (Analysis, oracle_named(oracle)))
     rows = []
-    for file in reading._read(files, columns, answer):
+    for file in read_named(files, columns, answer):
         found = Recipe(chosen).attempt(file.curves[-1:])
         label, note = int(found.values.get("s_shaped", 0)), " ".join(found.notes)
         rows.append((str(file.path), found.values.get("score"), label, note))

@@ -1,0 +1,1 @@
+"""The voltammetry simulator and fit."""

@@ -1,0 +1,234 @@
+"""The voltammetry simulator: a mechanism on the left, and its curve, redrawn at once."""
+
+from collections.abc import Sequence
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+from PySide6.QtCore import Qt
+
+from slgui.api import Curve, Mechanism
+from slgui.app import mechanisms
+from slgui.app.curves import curves_table, read_files
+from slgui.app.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
+from slgui.app.simulation import read_mechanism, simulate_cv
+from slgui.app.tables import write_table
+from slgui.core.corrections import Corrections
+from slgui.core.errors import InputError
+from slgui.gui import files, navigation
+from slgui.gui.inspector.entries import prefix_for
+from slgui.gui.page import Pane
+from slgui.gui.plots import Plot
+from slgui.gui.simulator.editor import MechanismEditor
+from slgui.gui.simulator.measured import MeasuredTabs
+from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.widgets import button, column, label, menu_button, row, scrolled, set_role
+
+MECHANISMS = "Mechanisms (*.toml)"
+POINTS = 1024
+MOST_NAMED = 6
+
+
+class SimulatorPanel(Pane):
+    title = "Voltammetry simulator"
+
+    def __init__(self) -> None:
+        super().__init__()
+        presets = [mechanisms.preset(name) for name in mechanisms.PRESETS]
+        self.editor = MechanismEditor(presets[0], self.banner)
+        self.measured = MeasuredTabs(self.banner)
+        self.plot = Plot(x="Potential (V)", y="Current (µA)")
+        self.simulated: Sequence[Curve] = ()
+        self._kept: list[Curve] = []
+        self._lines: list[Any] = []
+        self._drawn: object = None
+        self._saved, self._outdated = presets[0], False
+        # A lane of its own, so that sliders answer while a fit runs.
+        self._redraws = TaskBar.hidden(self)
+        self._status = label("Preparing the solver. This is slow only the first time.", "muted")
+        self.curves_button = button("Add measured curves…", self.ask_curves, "primary")
+        self.fit_button = button("Fit", self.fit, tip="Find the ticked quantities from the curves.")
+        actions = {
+            "Open a mechanism…": self.ask_mechanism,
+            "Save the mechanism…": self.save_mechanism,
+            "Export the simulated curve…": self.export_curve,
+            "Start a simulated campaign…": self.start_campaign,
+        }
+        for widget in (
+            menu_button("Presets", {m.name: partial(self.load, m) for m in presets}),
+            menu_button("File", actions),
+            self.curves_button,
+            self.fit_button,
+        ):
+            self.header.addWidget(widget)
+        controls = scrolled(self.editor)
+        controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        controls.setFixedWidth(62 * self.fontMetrics().horizontalAdvance("0"))
+        self._forget = button("Clear the kept curves", self.forget, "link")
+        keep = button("Keep this curve to compare", self.keep, "link")
+        right = column(
+            self.plot, row(self._status, None, self._forget, keep), self.measured, spacing=4
+        )
+        right.setStretch(0, 1)
+        self.measured.setFixedHeight(11 * self.fontMetrics().height())
+        self.body.addLayout(row(controls, right, spacing=12))
+        self._forget.hide()
+        self.editor.changed.connect(self._redraw)
+        self.measured.changed.connect(self._redraw)
+        self._redraw()
+
+    def load(self, mechanism: Mechanism) -> None:
+        if self.unfinished():
+            undo = ("Undo", partial(self.editor.load, self.editor.mechanism))
+            self.banner.say("Your changed mechanism was replaced.", action=undo)
+        self._saved = mechanism
+        self.editor.load(mechanism)
+
+    def unfinished(self) -> str:
+        changed = self.editor.mechanism.as_table() != self._saved.as_table()
+        return "The changed mechanism has not been saved." if changed else ""
+
+    def open_files(self, paths: list[Path]) -> bool:
+        if any(path.suffix == ".slgui" for path in paths):
+            return False
+        for path in (path for path in paths if path.suffix.lower() == ".toml"):
+            self.tasks.run(partial(lambda file, task: read_mechanism(file), path), self.load)
+        if curves := [path for path in paths if path.suffix.lower() != ".toml"]:
+            self.tasks.run(partial(_read, curves), self._add_curves, "Reading the curves…")
+        return True
+
+    def ask_mechanism(self) -> None:
+        if path := files.ask_open(self, "Open a mechanism", MECHANISMS):
+            self.open_files([path])
+
+    def ask_curves(self) -> None:
+        self.open_files(files.ask_open_many(self, "Choose measured voltammograms"))
+
+    def save_mechanism(self) -> None:
+        if path := files.ask_save(self, "Save the mechanism", "mechanism.toml", MECHANISMS):
+            mechanism = self.editor.mechanism
+
+            def saved(_: None) -> None:
+                self._saved = mechanism
+                self.banner.say(f"Saved {path.name}.", "success")
+
+            self.tasks.run(lambda task: mechanisms.write_mechanism(mechanism, path), saved)
+
+    def export_curve(self) -> None:
+        curves = self.simulated
+        if curves and (path := files.ask_save(self, "Export the curve", "simulated curve")):
+            self.tasks.run(
+                lambda task: write_table(curves_table(curves), path, for_excel=True),
+                lambda _: self.banner.say(f"Saved {path.name}.", "success"),
+            )
+
+    def start_campaign(self) -> None:
+        with self.banner.catching():
+            specification = mechanisms.campaign_specification(
+                self.editor.mechanism, self.editor.ticked()
+            )
+            navigation.new_campaign(specification)
+
+    def keep(self) -> None:
+        self._kept += self.simulated
+        self._show(self.simulated)
+
+    def forget(self) -> None:
+        self._kept = []
+        self._show(self.simulated)
+
+    def fit(self) -> None:
+        mechanism, curves = self.editor.mechanism, self.measured.curves
+        free, each = self.editor.ticked(), self.measured.each()
+
+        def fitted(fit: Fit) -> None:
+            if (self.editor.mechanism, self.measured.each()) != (mechanism, each):
+                self.banner.say("You changed things while the fit ran. Fit again.", "warning")
+                return
+            self.editor.edit(lambda _: fit.mechanism)
+            self.measured.show_fit(fit)
+            text = f"The fit lies within {fit.misfit:.2%} (rms) of the largest current."
+            undo = ("Undo", partial(self.editor.edit, lambda _: mechanism))
+            self.banner.say(
+                " ".join([text, *fit.notes]), "warning" if fit.notes else "success", undo
+            )
+
+        work = partial(fit_mechanism, mechanism, curves, free, each, None)
+        self.tasks.run(work, fitted, "Fitting…", latest=True)
+
+    def _add_curves(self, found: tuple[list[Curve], list[str]]) -> None:
+        curves, notes = found
+        if len(self.measured.curves) + len(curves) > MOST_CURVES:
+            raise InputError(f"At most {MOST_CURVES} curves can be fitted together.")
+        self.measured.add(curves)
+        steps = "Set the concentrations and the area, tick what is unknown, and press Fit."
+        self.banner.say(" ".join([*notes[:3], steps]), "warning" if notes else "info")
+
+    def _redraw(self) -> None:
+        curves = self.measured.curves
+        self.measured.follow(self.editor.mechanism)
+        self.measured.show_fit(None)
+        self.fit_button.setEnabled(bool(curves))
+        set_role(self.fit_button, "primary" if curves else "")
+        set_role(self.curves_button, "" if curves else "primary")
+        self._solve()
+
+    def _solve(self) -> None:
+        """One solve at a time, always of the newest values; none is cancelled, so drags animate."""
+        mechanism, curves = self.editor.mechanism, self.measured.curves
+        self._outdated = self._redraws.busy
+        if self._outdated:
+            return
+        each = self.measured.each()
+
+        def work(task: Task) -> list[Curve]:
+            if curves:
+                return [simulated_like(c, mechanism, o) for c, o in zip(curves, each, strict=True)]
+            return [simulate_cv(mechanism, POINTS * min(mechanism.sweep.cycles, 100))]
+
+        self._redraws.run(work, self._solved, failed=self._failed)
+
+    def _solved(self, curves: Sequence[Curve], status: str = "") -> None:
+        self._status.setText(status or "Simulated. Anodic current is positive.")
+        if self._outdated:
+            self._solve()
+        self._show(curves)
+
+    def _failed(self, error: BaseException) -> None:
+        self.banner.fail(error)
+        self._solved((), "No curve could be simulated.")
+
+    def _show(self, simulated: Sequence[Curve]) -> None:
+        self.simulated, measured = simulated, self.measured.curves
+        every = (*simulated, *measured, *self._kept)
+        prefix, factor = prefix_for(max((np.abs(c.current).max() for c in every), default=0))
+        layout = (prefix, len(simulated), measured, len(self._kept))
+        if layout == self._drawn:
+            for line, curve in zip(self._lines, simulated, strict=True):
+                self.plot.move_line(line, curve.potential, curve.current * factor)
+            return
+        self._drawn = layout
+        self._forget.setVisible(bool(self._kept))
+        self.plot.clear()
+        self.plot.set_labels("Potential (V)", f"Current ({prefix}A)")
+
+        def draw(curve: Curve, name: str, colour: int | str, **style: Any) -> Any:
+            return self.plot.line(curve.potential, curve.current * factor, name, colour, **style)
+
+        for index, curve in enumerate(self._kept):
+            draw(curve, "" if index else "Kept", "muted", dashed=True, width=1)
+        for index, curve in enumerate(measured):
+            draw(curve, curve.name[:30] if index < MOST_NAMED else "", index)
+        style = {"colour": "text", "width": 1} if measured else {"colour": 0}
+        self._lines = [draw(c, "" if i else "Simulated", **style) for i, c in enumerate(simulated)]
+
+
+def _read(paths: list[Path], task: Task) -> tuple[list[Curve], list[str]]:
+    found = list(read_files(paths, progress=task))
+    curves = [Corrections().apply(curve) for file in found for curve in file.curves]
+    notes = [file.problem for file in found if file.problem]
+    notes += [f"{c.name} is not a CV or LSV." for c in curves if c.technique not in ("CV", "LSV")]
+    if not (swept := [curve for curve in curves if curve.technique in ("CV", "LSV")]):
+        raise InputError(notes[0] if notes else "There is no curve in that folder.")
+    return swept, notes + [f"{curve.name}: {note}" for curve in swept for note in curve.notes]
