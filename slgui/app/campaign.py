@@ -124,8 +124,9 @@ class Campaign:
         record = self.record()
         conditions = read_candidates(table, record.design)
         predictions = Predictor(record).predict(conditions)
-        same_rows = isinstance(table, pd.DataFrame) and len(table) == len(predictions)
-        return predictions.set_axis(table.index) if same_rows else predictions
+        if isinstance(table, pd.DataFrame) and len(table) == len(predictions):
+            predictions.index = table.index
+        return predictions
 
     def insight(self) -> "Insight":
         """Cross-validation, importance, slices, suspected outliers and advice on stopping."""

@@ -18,7 +18,8 @@ def share_settings(
 
     A key such as `model.trees` goes to the component of that kind alone.
     """
-    selections, known = [], []
+    selections = []
+    known: list[str] = []
     for kind, choice in chosen:
         selection = Selection.model_validate(choice)
         fields = registry().get(kind, selection.name).settings_class().model_fields

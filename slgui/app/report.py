@@ -20,7 +20,7 @@ from slgui.app.insight import Z90, Insight
 from slgui.app.planning import size
 from slgui.app.slides import Slide, pdf_slides
 from slgui.app.standing import standing
-from slgui.app.survey import sought
+from  import sought
 from slgui.core.design import AIM_TITLES, Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import PENDING, Experiment
@@ -231,7 +231,7 @@ def _range(parameter: Number | Choice | Mixture) -> str:
         return f"up to {parameter.most} of {', '.join(parameter.components)}{steps}"
     if parameter.values and len(parameter.values) <= 8:
         return f"{', '.join(f'{value:g}' for value in parameter.values)} {parameter.unit}"
-    return "{:g} to {:g} {}".format(*parameter.span, parameter.unit).strip() + steps
+    return f"{parameter.span[0]:g} to {parameter.span[1]:g} {parameter.unit}".strip() + steps
 
 
 def _goal(objective: Objective) -> str:

@@ -50,7 +50,7 @@ def within_limits(objectives: Sequence[Objective], y: Floats) -> Mask:
     """(n,) the experiments that are not known to break a limit."""
     low = [-np.inf if objective.min is None else objective.min for objective in objectives]
     high = [np.inf if objective.max is None else objective.max for objective in objectives]
-    return ~((y < low) | (y > high)).any(axis=1)
+    return ((y < low) | (y > high)).sum(axis=1) == 0
 
 
 def chance_within_limits(objective: Objective, posterior: Posterior) -> Floats:

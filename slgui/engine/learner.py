@@ -59,7 +59,7 @@ class Learner:
         """(m,) the probability that an experiment does not fail; None if that is unknown."""
         if evidence.failed is None or evidence.failed.all():
             return None
-        data = Dataset(self.features, evidence.x, 1.0 - evidence.failed, 0.5, (0.0, 1.0))
+        data = Dataset(self.features, evidence.x, (~evidence.failed).astype(float), 0.5, (0.0, 1.0))
         return self._fit(self._model("failures", ""), data, candidates).chance(0.5)
 
     def _model(self, job: str, objective: str) -> Model:

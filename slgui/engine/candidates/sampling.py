@@ -168,14 +168,10 @@ class Sampler:
                     self._step(formula, side, given | values, spans, overshoot)
             if turn == _PROJECTIONS // 2:
                 # From here on, continuous numbers make up for the rounding of stepped ones.
-                for parameter in self._parameters:
-                    stepped = isinstance(parameter, Number) and parameter.size < np.inf
-                    if (
-                        isinstance(parameter, Number)
-                        and stepped
-                        and spans.pop(parameter.name, None)
-                    ):
-                        values[parameter.name] = numbers.nearest(parameter, values[parameter.name])
+                for number in self._parameters:
+                    if isinstance(number, Number) and number.size < np.inf and number.name in spans:
+                        del spans[number.name]
+                        values[number.name] = numbers.nearest(number, values[number.name])
         return table.assign(**values)
 
     def _step(
@@ -193,7 +189,7 @@ class Sampler:
             nudge = 1e-3 * (spans[name][1] - spans[name][0])
             nudged = formula.differences(values | {name: values[name] + nudge})[side][1]
             slopes[name] = np.nan_to_num(1e3 * (nudged - gap), posinf=0, neginf=0)
-        moves = {}
+        moves: dict[str, tuple[Floats, Floats]] = {}
         for parameter in self._parameters:
             if not (names := [name for name in parameter.columns if name in spans]):
                 continue

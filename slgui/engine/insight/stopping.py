@@ -43,7 +43,7 @@ def chance_of_gain(design: Design, y: Floats, draws: Floats) -> float:
         margin = WORTHWHILE * np.ptp(old[whole], axis=0) if whole.any() else 0.0
         rivals = old[whole & goals.within_limits(design.objectives, y)]
         rivals = rivals[pareto.on_front(rivals)] + margin
-        gains = (new[:, None] > rivals).any(axis=2).all(axis=1)
+        gains = (new[:, None] <= rivals).all(axis=2).sum(axis=1) == 0
     gains &= goals.within_limits(design.objectives, outcomes)
     return float(gains.reshape(draws.shape[:2]).any(axis=1).mean())
 

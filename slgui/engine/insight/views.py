@@ -17,9 +17,7 @@ def with_values(space: Space, table: pd.DataFrame, changes: Mapping[str, Any]) -
     for mixture in (p for p in space.parameters if isinstance(p, Mixture)):
         others = [name for name in mixture.components if name not in changes]
         if len(others) < len(mixture.components):
-            rest = 1 - sum(
-                changed[name].to_numpy() for name in mixture.components if name in changes
-            )
+            rest = 1 - changed[[c for c in mixture.components if c in changes]].to_numpy().sum(1)
             shares = table[others].to_numpy(dtype=float) + 1e-12
             room = np.where((rest > -1e-9) & (bool(others) | (rest < 1e-9)), rest.clip(0), np.nan)
             changed[others] = shares / shares.sum(axis=1, keepdims=True) * room[:, None]

@@ -197,7 +197,8 @@ class ExploreView(View):
     def _surface(self, cut: Cut, conditions: dict[str, Any]) -> None:
         self._prepare(*cut.axes)
         values, levels, title = self._colours(cut)
-        self.chart.surface(*(self._places(*axis) for axis in cut.axes.items()), values, levels)
+        across, up = (self._places(*axis) for axis in cut.axes.items())
+        self.chart.surface(across, up, values, levels)
         self.chart.colour_bar(levels, title)
         x, y = (self._places(name, self._insight.conditions[name]) for name in cut.axes)
         self.chart.points(
