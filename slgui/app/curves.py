@@ -5,20 +5,18 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from slgui.api import NumberTable, Reader
+from slgui.api import Reader
 from slgui.api.component import blaming
 from slgui.core.curve import Curve
 from slgui.core.errors import InputError, PluginError, SlguiError
 from slgui.core.progress import Progress
 from slgui.core.selection import Selection
-from slgui.core.value import Floats
 from slgui.plugin_host.registry import registry
 
 if TYPE_CHECKING:
@@ -26,8 +24,6 @@ if TYPE_CHECKING:
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 20_000
-_HEADER = re.compile(r"(?i)potential|voltage|current|time|^<?(e|ewe|i|j)>?\s*([/(\[]|$)")
-_EXPORT = "Export it from the instrument's software as text or CSV."
 
 
 @dataclass(frozen=True)
@@ -62,7 +58,9 @@ def read_curves(
                 with blaming(chosen):
                     curves = chosen.read(data)
             else:
-                curves = _from_table(path, chosen, answers or {})
+                from slgui.app.curve_sheets import curves_in_sheet
+
+                curves = curves_in_sheet(path, data, chosen, answers or {})
     except SlguiError as error:
         if path.name in str(error):
             raise
@@ -91,39 +89,6 @@ def _recognising(data: bytes) -> Reader | None:
         except PluginError:
             continue  # One plugin's fault must not keep every other format from opening.
     return None
-
-
-def _from_table(path: Path, chosen: Reader | None, answers: Mapping[str, str]) -> list[Curve]:
-    from slgui.storage.sheets.questions import Unsettled
-    from slgui.storage.sheets.reading import Reading, header_unit
-    from slgui.storage.sheets.source import open_sheet
-
-    try:
-        sheet = open_sheet(path, lambda text: bool(_HEADER.search(text[:100])), answers)
-    except Unsettled:
-        raise
-    except InputError as error:
-        raise InputError(f"{path.name} is of no format that slgui knows. {_EXPORT}") from error
-    if not len(sheet):
-        raise InputError(f"{path.name} has no rows of numbers. {_EXPORT}")
-    reading = Reading(sheet, answers)
-
-    @cache
-    def numbers(index: int) -> Floats:
-        column = sheet.columns[index]
-        found = reading.numbers(column, None, lambda text, row: None)
-        reading.settle()
-        if found.unit and not header_unit(column.header):
-            raise sheet.fault(0, column, f"put the unit, {found.unit}, in the header instead.")
-        return found.values
-
-    readers = [kind() for kind in registry().usable(Reader) if "tables" in kind.supports]
-    # A plugin's reader knows its own tables better than the general one does.
-    for reader in [chosen] if chosen else sorted(readers, key=lambda r: r.name == "table"):
-        with blaming(reader):
-            if curves := reader.read_table(NumberTable(sheet.headers, numbers)):
-                return curves
-    return []
 
 
 def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:

@@ -46,11 +46,15 @@ class Corrections(Value):
     """The reference electrode in the cell."""
     scale: Literal["the same", Electrode] = Field(default="the same", title="Show against")
     """The electrode to convert potentials to."""
-    ph: float | None = Field(default=None, ge=-2, le=17, title="pH")
+    ph: float | None = Field(
+        default=None, ge=-2, le=17, title="pH", json_schema_extra={"hint": "not given"}
+    )
     """Needed to convert to or from RHE."""
     offset: float = Field(default=0.0, ge=-10, le=10, title="Add (V)")
     """Added to every potential: a calibration, or minus E½ of ferrocene."""
-    area: float | None = Field(default=None, gt=0, title="Area", json_schema_extra={"unit": "cm²"})
+    area: float | None = Field(
+        default=None, gt=0, title="Area", json_schema_extra={"unit": "cm²", "hint": "not given"}
+    )
     """The electrode's area, for current densities."""
     resistance: float = Field(
         default=0.0, ge=0, title="Resistance", json_schema_extra={"unit": "Ω"}

@@ -21,6 +21,9 @@ from slgui_plugins.analyses.sweeps import (
     thermal_voltage,
 )
 
+_PSI = {68: 3, 72: 2, 84: 1, 92: 0.75, 105: 0.5, 121: 0.35, 141: 0.25, 212: 0.1}
+"""Nicholson's (1965) kinetic parameter, by n·ΔEp in mV."""
+
 
 class SeriesSettings(SweepSettings):
     concentration: Millimolar = Field(None, title="Concentration")
@@ -81,9 +84,9 @@ class ScanRates(Analysis):
             found = float(np.mean(heights[used] / root[used]) / (0.4463 * charge)) ** 2 / nf
             values["diffusion_coefficient"] = found
             diffusion = diffusion or found
-        if diffusion and (usable := (separation > 68) & (separation < 212)).any():
-            # Nicholson's ψ(ΔEp) in the form of Lavagnini et al. (2004); k0 = ψ·√(πD·nFν/RT).
-            psi = (0.0021 * separation[usable] - 0.6288) / (1 - 0.017 * separation[usable])
+        if diffusion and (usable := (separation > 72) & (separation < 212)).any():
+            # k0 = ψ·√(πD·nFν/RT)
+            psi = np.exp(np.interp(separation[usable], list(_PSI), np.log(list(_PSI.values()))))
             k0 = psi * np.sqrt(np.pi * diffusion * nf * rates[usable])
             values["standard_rate_constant"] = float(np.median(k0))
             notes.append("Uncompensated resistance also parts the peaks: correct for it first.")

@@ -13,6 +13,7 @@ from slgui.api import Curve, Floats, Handle, InputError, Mark, Mask, Settings
 FARADAY = 96485.332
 """C/mol."""
 ADVANCED: dict[str, Any] = {"advanced": True}
+NOT_GIVEN: dict[str, Any] = {"hint": "not given"}
 _GAS = 8.314463
 _MOST_POINTS = 2000
 _FEWEST_POINTS = 8
@@ -20,8 +21,8 @@ _FEWEST_POINTS = 8
 Celsius = Annotated[
     float, Field(gt=-273, title="Temperature", json_schema_extra={"unit": "°C", "advanced": True})
 ]
-Millimolar = Annotated[float | None, Field(gt=0, json_schema_extra={"unit": "mM"})]
-Diffusion = Annotated[float | None, Field(gt=0, title="D (cm²/s)")]
+Millimolar = Annotated[float | None, Field(gt=0, json_schema_extra={"unit": "mM", **NOT_GIVEN})]
+Diffusion = Annotated[float | None, Field(gt=0, title="D (cm²/s)", json_schema_extra=NOT_GIVEN)]
 Electrons = Annotated[int, Field(ge=1, le=24, title="Electrons")]
 Direction = Literal["automatic", "anodic", "cathodic"]
 

@@ -61,7 +61,7 @@ def column_of(role: str, index: int, header: str) -> tuple[str, Column]:
     match = None
     if role in _UNITS:
         # A header all in one case has lost its case: 'I/MA' is not in megamperes.
-        one_case = header.isupper() or header.islower()
+        one_case = len(header) > 2 and (header.isupper() or header.islower())
         match = re.search(_UNITS[role], header, re.IGNORECASE if one_case else 0)
     if not match:
         return header.lower(), Column(index, None)

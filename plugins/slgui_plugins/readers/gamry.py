@@ -86,4 +86,5 @@ def _read_table(names: list[str], block: str) -> tuple[dict[str, Floats], tuple[
 
 def _short_of(final: list[str], applied: Floats) -> bool:
     """Whether the sweep ends away from its final potential; 'F' marks one against the reference."""
-    return final[1:2] == ["F"] and bool(abs(applied[-1] - lines.number(final[0])) > 0.05)
+    reach = 0.01 + 1.5 * np.abs(np.diff(applied[-9:])).max(initial=0)
+    return final[1:2] == ["F"] and bool(abs(applied[-1] - lines.number(final[0])) > reach)

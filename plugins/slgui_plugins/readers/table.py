@@ -58,14 +58,20 @@ class AnyTable(Reader):
                 layout[role] = [self._with_unit(role, c, table) for c in layout[role]]
                 if bare := [table.headers[c.index] for c in layout[role] if not c.factor]:
                     notes.append(f"'{bare[0]}' names no unit; it is read as {_LIKELY[role][1]}.")
+        if missing := [role for role in ("potential", "current") if role not in layout]:
+            raise InputError(
+                f"None of its columns ({', '.join(x[:30] for x in table.headers[:8])}) is a"
+                f" {missing[0]} in a unit that is known. If it holds a curve, choose the columns"
+                " (--column potential=1 --column current=2)."
+            )
         facts = {"scan_rate": self.settings.scan_rate, "sign_known": False, "notes": tuple(notes)}
         return curves_in(table.headers, layout, table.column, **facts)
 
     def _with_unit(self, role: str, column: Column, table: NumberTable) -> Column:
-        if column.factor:
-            return column
         if unit := getattr(self.settings, f"{role}_unit"):
             return replace(column_of(role, 0, unit)[1], index=column.index)
+        if column.factor:
+            return column
         header = table.headers[column.index]
         if np.any(np.abs(table.column(column.index)) > _LIKELY[role][0]):
             raise InputError(

@@ -43,7 +43,7 @@ def _reader(columns: list[str] | None) -> Selection | None:
     return Selection(name="table", settings=terminal.settings(columns)) if columns else None
 
 
-def _read(
+def read_named(
     paths: list[Path], columns: list[str] | None, answer: list[str] | None
 ) -> list[CurveFile]:
     """A file that was named must be readable; others in a folder are passed over, with a word."""
@@ -72,14 +72,14 @@ def export(
     from slgui.app.curves import curves_table, read_curves
     from slgui.app.tables import parse_answers
 
-    _check_out(out, [file])
+    check_output(out, [file])
     curves = read_curves(file, _reader(columns), parse_answers(answer))
     for note in dict.fromkeys(note for curve in curves for note in curve.notes):
         terminal.say(f"{file.name}: {note}")
     terminal.show_table(curves_table(curves), out)
 
 
-def _check_out(out: Path | None, sources: list[Path]) -> None:
+def check_output(out: Path | None, sources: list[Path]) -> None:
     terminal.check_out(out)
     if out and out.resolve() in {source.resolve() for source in sources}:
         raise InputError(f"'{out}' is raw data that is being read. Choose another name.")
@@ -108,13 +108,13 @@ def analyse(
     from slgui.core.corrections import Corrections
     from slgui.core.selection import Selection
 
-    _check_out(out, files)
+    check_output(out, files)
     chosen = Selection(name=analysis, settings=terminal.settings(settings))
     registry().make(Analysis, chosen)
     corrections = Corrections.parse(terminal.settings(correct), "--correct")
-    blank = _read([background], columns, answer)[0].curves[0] if background else None
+    blank = read_named([background], columns, answer)[0].curves[0] if background else None
     recipe = Recipe(chosen, corrections, blank)
-    curves = [curve for file in _read(files, columns, answer) for curve in file.curves]
+    curves = [curve for file in read_named(files, columns, answer) for curve in file.curves]
     groups = [curves] if together or is_series(chosen) else [[curve] for curve in curves]
     rows, progress = [], terminal.progress()
     for done, members in enumerate(groups):
@@ -146,7 +146,7 @@ def attach(
 
     campaign = Campaign.open(campaign_file)
     record = campaign.record()
-    found = _read(files, columns, answer)
+    found = read_named(files, columns, answer)
     if id:
         matches = [Match(file, record.experiment(id).id, "As told.") for file in found]
     else:

@@ -1,0 +1,74 @@
+"""Curves in a sheet or workbook: the table is found as any other, then handed to the readers."""
+
+import re
+from collections.abc import Mapping
+from functools import cache
+from pathlib import Path
+
+from slgui.api import NumberTable, Reader
+from slgui.api.component import blaming
+from slgui.core.curve import Curve
+from slgui.core.errors import InputError
+from slgui.core.text import decode
+from slgui.core.value import Floats
+from slgui.plugin_host.registry import registry
+from slgui.storage.sheets.questions import Unsettled
+from slgui.storage.sheets.reading import Reading, header_unit
+from slgui.storage.sheets.source import Pasted, Source, open_sheet
+from slgui.storage.sheets.workbook import is_workbook
+
+_HEADER = re.compile(r"(?i)potential|voltage|current|time|^<?(e|ewe|i|j)>?\s*([/(\[]|$)")
+_NUMBERS = re.compile(r"[-+]?[.,]?\d[-+\d.,;eE \t]*")
+_EXPORT = "Export it from the instrument's software as text or CSV."
+
+
+def curves_in_sheet(
+    path: Path, data: bytes, chosen: Reader | None, answers: Mapping[str, str]
+) -> list[Curve]:
+    try:
+        sheet = open_sheet(
+            _source(path, data), lambda text: bool(_HEADER.search(text[:100])), answers
+        )
+    except Unsettled:
+        raise
+    except InputError as error:
+        raise InputError(f"{path.name} is of no format that slgui knows. {_EXPORT}") from error
+    if not len(sheet):
+        raise InputError(f"{path.name} has no rows of numbers. {_EXPORT}")
+    reading = Reading(sheet, answers)
+
+    @cache
+    def numbers(index: int) -> Floats:
+        column = sheet.columns[index]
+        found = reading.numbers(column, None, lambda text, row: None)
+        reading.settle()
+        if found.unit and not header_unit(column.header):
+            raise sheet.fault(0, column, f"put the unit, {found.unit}, in the header instead.")
+        return found.values
+
+    readers = [kind() for kind in registry().usable(Reader) if "tables" in kind.supports]
+    # A plugin's reader knows its own tables better than the general one does.
+    for reader in [chosen] if chosen else sorted(readers, key=lambda r: r.name == "table"):
+        with blaming(reader):
+            if curves := reader.read_table(NumberTable(sheet.headers, numbers)):
+                return curves
+    return []
+
+
+def _source(path: Path, data: bytes) -> Source:
+    """Unlike sheets, programs also write columns parted by spaces, and with no header."""
+    if is_workbook(data):
+        return path
+    text = decode(data).lstrip("\ufeff").strip()
+    first, last = text[:2000].splitlines()[:1], text[-2000:].splitlines()[-1:]
+    if not last or not _NUMBERS.fullmatch(last[0].strip()):
+        return path
+    spaced = not re.search(r"[\t;]|, ", last[0]) and " " in last[0].strip()
+    if spaced:
+        # Not before a unit, as in 'E (V)' or 'E / V'.
+        text = re.sub(r"(?<=[^\s/#]) +(?=[^\s(\[/])", "\t", text)
+    if bare := _NUMBERS.fullmatch(first[0]):
+        separator = "\t" if spaced else next((mark for mark in "\t;" if mark in first[0]), ",")
+        count = text[:2000].splitlines()[0].count(separator) + 1
+        text = separator.join(f"column {n + 1}" for n in range(count)) + "\n" + text
+    return Pasted(text, path.name) if spaced or bare else path

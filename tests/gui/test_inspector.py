@@ -1,0 +1,144 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from slgui.app.campaign_curves import attach_curves
+from slgui.core.curve import Curve
+from slgui.gui import files
+from slgui.gui.campaign.curves_page import CurvesPage
+from slgui.gui.inspector.dialogs import ColumnsDialog, MatchDialog, ObjectiveDialog
+from slgui.gui.inspector.panel import InspectorPanel
+from slgui.gui.inspector.preview import CurvePreview
+from slgui.gui.page import OpenCampaign
+from slgui.gui.tasks import settle
+from tests.curve_samples import campaign_in, sweep, write
+
+
+def peak(height, points=1001):
+    potential = np.linspace(-0.5, 0.5, points)
+    current = height * np.exp(-((potential / 0.03) ** 2)) + 1e-6 * (potential > -0.35)
+    return Curve.of(potential, current, scan_rate=0.1)
+
+
+@pytest.fixture
+def shown(qtbot):
+    def show(widget):
+        qtbot.addWidget(widget)
+        widget.resize(1150, 600)
+        widget.show()
+        settle()
+        return widget
+
+    return show
+
+
+@pytest.fixture
+def panel(shown, tmp_path):
+    for name, height in (("a", 2e-5), ("b", 3e-5), ("c", 1e-5)):
+        write(tmp_path / "drop" / f"{name}.csv", peak(height))
+    (tmp_path / "drop" / "odd.csv").write_text("x,y\n0.1,5\n0.2,6\n")
+    panel = shown(InspectorPanel())
+    panel.open_files([tmp_path / "drop"])
+    settle()
+    return panel
+
+
+def test_a_dropped_folder_shows_its_first_curve_and_names_the_bad_file(panel):
+    assert panel.inspector.values.rows.text(0, 1) == "20 µA"
+    assert "odd.csv" in panel.banner.text
+
+
+def test_a_table_opens_once_its_columns_are_chosen(panel):
+    panel.banner.button.click()
+    dialog = panel.findChild(ColumnsDialog)
+    dialog.form.set_values({"potential": "x", "current": "y", "current_unit": "mA"})
+    dialog.go.click()
+    settle()
+    assert list(panel.inspector.view.curves[0].current) == [5e-3, 6e-3]
+
+
+def test_dragging_a_baseline_changes_the_peak(panel):
+    for setting, potential in (("anodic_from", -0.48), ("anodic_to", -0.4)):
+        handle = panel.inspector.view.handles[setting]
+        handle.setPos(potential, 0)
+        handle.sigPositionChangeFinished.emit(handle)
+        settle()
+    assert panel.inspector.values.rows.text(0, 1) == "21 µA"
+
+
+def test_corrections_change_the_axes_and_not_the_data(panel):
+    inspector = panel.inspector
+    inspector.controls.corrections.set_values({"reference": "SCE", "scale": "SHE", "area": 0.01})
+    inspector.refresh()
+    settle()
+    assert inspector.view.plot.labels == ("Potential (V vs SHE)", "Current density (mA/cm²)")
+    assert inspector.view.curves[0].potential[0] == pytest.approx(-0.259)
+    assert inspector.shown.raw[0].potential[0] == -0.5
+
+
+def test_the_gallery_ranks_by_the_chosen_output(panel):
+    gallery = panel.inspector.gallery
+    panel.inspector.tabs.setCurrentIndex(1)
+    settle()
+    assert [tile.name for tile in gallery.model.tiles] == ["b.csv", "a.csv", "c.csv"]
+    gallery.order.set_value(1)
+    gallery.list.setCurrentIndex(gallery.model.index(0))
+    settle()
+    assert panel.inspector.view.curves[0].name == "c.csv"
+
+
+def test_the_numbers_of_all_curves_export(panel, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "ask_save", lambda *_: tmp_path / "peaks.csv")
+    panel.inspector.export_numbers(panel.tasks)
+    settle()
+    heights = pd.read_csv(tmp_path / "peaks.csv")["peak_current (A)"]
+    assert heights.tolist() == pytest.approx([2e-5, 3e-5, 1e-5], rel=1e-4)
+
+
+def test_a_long_curve_is_drawn_thin_with_its_spike(panel):
+    curve = peak(1e-5, 300_000)
+    curve.current[123_457] = 9e-5
+    panel.inspector.view.show_curves([curve])
+    _, y = next(iter(panel.inspector.view.plot.series)).getData()
+    assert y.size < 2000
+    assert y.max() == pytest.approx(90)
+
+
+def test_dropped_files_become_results_once_confirmed(shown, tmp_path):
+    campaign = campaign_in(tmp_path)
+    page = shown(CurvesPage(OpenCampaign(campaign)))
+    page.open_files([write(tmp_path / name, sweep(0.3)) for name in ("KLM-001.csv", "stray.csv")])
+    settle()
+    assert campaign.record().seq == 1
+    dialog = page.findChild(MatchDialog)
+    dialog.edit([(1, "Experiment", "klm-003")])
+    dialog.go.click()
+    settle()
+    assert campaign.experiments()["eta"].round(2).fillna(0).tolist() == [300, 0, 300]
+
+
+def test_selecting_a_result_shows_its_curve_and_an_analysis_can_become_the_objective(
+    shown, tmp_path
+):
+    campaign = campaign_in(tmp_path, unit="mV")
+    attach_curves(campaign, {"KLM-001": [sweep(0.3)], "KLM-002": [sweep(0.35, ph=13)]})
+    page = shown(CurvesPage(OpenCampaign(campaign)))
+    page.inspector.controls.picker.combo.set_value("overpotential")
+    page.shared.select(["KLM-001"])
+    settle()
+    assert page.inspector.values.rows.text(0, 1) == "0.3000 V"
+    page.choose_objective()
+    page.findChild(ObjectiveDialog).go.click()
+    settle()
+    assert campaign.experiments()["eta"].round(2).fillna(0).tolist() == [300, 350, 0]
+
+
+def test_the_preview_shows_only_for_an_experiment_with_a_curve(shown, tmp_path):
+    campaign = campaign_in(tmp_path)
+    attach_curves(campaign, {"KLM-001": [sweep(0.3)]})
+    preview = shown(CurvePreview(OpenCampaign(campaign)))
+    preview.show_selection(("KLM-001",))
+    settle()
+    assert preview.view.curves[0].potential[0] == pytest.approx(1.229)
+    preview.show_selection(("KLM-002",))
+    assert preview.isHidden()

@@ -1,0 +1,206 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import slgui
+from benchmarks.fowa import errors
+from slgui.api import Analysis, Curve, InputError
+from slgui.api.checks import check_component
+from slgui.app.components import registry
+from slgui.app.curve_analysis import analyse
+
+F = 96485.332
+THERMAL = 0.0256926
+DOWN = np.linspace(0.5, -0.5, 1001)
+RHE = {"reference": "RHE", "area": 0.2}
+OURS = ["peaks", "onset", "overpotential", "tafel", "plateau", "scan-rates", "fowa"]
+
+
+def couple(scan_rate=0.1, k0=1e3, vertex=-0.5):
+    species = {name: {"concentration": c, "diffusion": 1e-5} for name, c in (("O", 1), ("R", 0))}
+    mechanism = {
+        "species": species,
+        "reaction": [{"equation": "O + e = R", "E0": 0.05, "k0": k0, "alpha": 0.5}],
+        "sweep": {"start": 0.5, "vertex": vertex, "scan_rate": scan_rate, "cycles": 1},
+        "electrode": {"area": 1.0},
+    }
+    return slgui.simulate_cv(mechanism, points=2000)
+
+
+def noisy(curve, share):
+    noise = np.random.default_rng(0).normal(size=curve.current.size)
+    return replace(curve, current=curve.current + share * np.abs(curve.current).max() * noise)
+
+
+def s_shape(plateau):
+    return Curve.of(DOWN, -plateau / (1 + np.exp((DOWN + 0.1) / THERMAL)), scan_rate=0.1)
+
+
+def oxygen_evolution(top=1.65):
+    """60 mV a decade, 10 mA/cm² of 0.2 cm² at 1.549 V, after a large peak of the catalyst's own."""
+    potential = np.linspace(1.0, top, 900)
+    own = 3e-3 * np.exp(-(((potential - 1.3) / 0.015) ** 2))
+    return Curve.of(potential, 2e-3 * 10 ** ((potential - 1.549) / 0.06) + own)
+
+
+RANDLES_SEVCIK = 0.4463 * F * 1e-6 * np.sqrt(0.1 * 1e-5 / THERMAL)
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_analyses_keep_their_contract(name):
+    check_component(registry().get(Analysis, name))
+
+
+@pytest.mark.parametrize(("noise", "share", "volts"), [(0, 0.003, 1e-3), (0.01, 0.03, 5e-3)])
+def test_a_reversible_couple_has_the_textbook_peaks(noise, share, volts):
+    found = analyse(noisy(couple(), noise), "peaks").values
+    assert found["cathodic_current"] == pytest.approx(-RANDLES_SEVCIK, rel=share)
+    assert found["cathodic_potential"] == pytest.approx(0.05 - 1.109 * THERMAL, abs=volts)
+    assert found["half_wave_potential"] == pytest.approx(0.05, abs=volts)
+    assert found["peak_separation"] == pytest.approx(0.0573, abs=volts)
+    assert found["current_ratio"] == pytest.approx(1, abs=0.01 + 3 * noise)
+
+
+def test_the_return_peak_is_whole_even_after_an_early_turn():
+    found = analyse(couple(vertex=-0.15), "peaks").values
+    assert found["current_ratio"] == pytest.approx(1, abs=0.04)
+
+
+def test_a_sloping_background_and_charging_are_not_counted_in_a_peak():
+    curve = couple()
+    extra = 5e-5 * curve.potential + 4e-5 * np.sign(np.gradient(curve.potential))
+    found = analyse(replace(curve, current=curve.current + extra), "peaks").values
+    assert found["peak_current"] == pytest.approx(RANDLES_SEVCIK, rel=0.005)
+
+
+def test_a_baseline_goes_where_it_is_put():
+    current = -np.exp(-((DOWN / 0.03) ** 2)) - 0.25 * (DOWN < 0.35)
+    put = {"name": "peaks", "cathodic_from": 0.45, "cathodic_to": 0.4}
+    heights = [analyse(Curve.of(DOWN, current), x).values["peak_current"] for x in ("peaks", put)]
+    assert heights == pytest.approx([1, 1.25], rel=1e-3)
+
+
+def test_of_two_couples_the_peaks_of_one_are_paired():
+    potential, way = np.r_[DOWN, DOWN[::-1]], np.repeat([-1, 1], DOWN.size)
+
+    def wave(e_half, down, up):
+        return np.where(way < 0, -down, up) * np.exp(
+            -(((potential - e_half - 0.03 * way) / 0.04) ** 2)
+        )
+
+    curve = Curve.of(potential, wave(0.2, 1.0, 0.5) + wave(-0.2, 0.8, 0.9))
+    assert analyse(curve, "peaks").values["half_wave_potential"] == pytest.approx(0.2, abs=1e-3)
+    other = analyse(curve, {"name": "peaks", "highest": 0})
+    assert other.values["half_wave_potential"] == pytest.approx(-0.2, abs=1e-3)
+
+
+def test_noise_on_a_plateau_is_no_peak():
+    with pytest.raises(InputError, match="no peak"):
+        analyse(noisy(s_shape(1e-4), 0.01), "peaks")
+
+
+@pytest.mark.parametrize("noise", [0, 0.01])
+def test_a_nernstian_wave_sets_in_2rt_over_f_before_its_middle(noise):
+    found = analyse(noisy(s_shape(1e-4), noise), "onset").values
+    assert found["onset_potential"] == pytest.approx(-0.1 + 2 * THERMAL, abs=0.001 + noise / 2)
+
+
+def test_an_onset_can_be_a_threshold():
+    found = analyse(s_shape(2e-4), {"name": "onset", "threshold": 0.1}, {"area": 0.2}).values
+    assert found["onset_potential"] == pytest.approx(-0.1 + THERMAL * np.log(9), abs=1e-4)
+
+
+def test_the_overpotential_is_not_read_on_the_catalysts_own_peak():
+    found = analyse(oxygen_evolution(), "overpotential", RHE)
+    assert found.values["overpotential"] == pytest.approx(0.32, abs=1e-4)
+
+
+def test_a_density_that_is_never_reached_gives_a_bound():
+    found = analyse(oxygen_evolution(top=1.5), "overpotential", RHE)
+    assert (found.values, found.bounds) == (
+        pytest.approx({"overpotential": 0.271}),
+        {"overpotential": ">"},
+    )
+
+
+def test_hydrogen_evolution_swept_upwards_has_a_positive_overpotential():
+    potential = np.linspace(-0.3, 0.1, 400)
+    curve = Curve.of(potential, -2e-3 * 10 ** (-(potential + 0.2) / 0.12))
+    assert analyse(curve, "overpotential", RHE).values["overpotential"] == pytest.approx(0.2, 1e-3)
+
+
+def test_an_overpotential_needs_the_rhe_scale():
+    with pytest.raises(InputError, match="against RHE"):
+        analyse(oxygen_evolution(), "overpotential", {"area": 0.2})
+
+
+def test_the_tafel_fit_avoids_charging_below_and_mass_transport_above():
+    potential = np.linspace(0, 0.9, 900)
+    kinetic = 1e-9 * 10 ** (potential / 0.12)
+    curve = noisy(Curve.of(potential, 1 / (1 / kinetic + 1 / 1e-3) + 2e-8), 1e-6)
+    found = analyse(curve, {"name": "tafel", "equilibrium": 0}).values
+    assert found["tafel_slope"] == pytest.approx(120, rel=0.02)
+    assert found["transfer_coefficient"] == pytest.approx(0.493, rel=0.02)
+    assert found["exchange_current"] == pytest.approx(1e-9, rel=0.2)
+
+
+def test_the_plateau_gives_the_rate_constant():
+    plateau = F * 0.07 * 1e-6 * np.sqrt(1e-5 * 5e3 * 0.1)
+    chosen = {"name": "plateau", "catalyst": 1, "substrate": 100, "diffusion": 1e-5}
+    found = analyse(noisy(s_shape(plateau), 0.01), chosen, {"area": 0.07}).values
+    assert found["rate_constant"] == pytest.approx(5e3, rel=0.015)
+    assert found["half_wave_potential"] == pytest.approx(-0.1, abs=0.002)
+
+
+def test_the_tail_of_a_peak_gives_no_rate_constant():
+    chosen = {"name": "plateau", "catalyst": 1, "diffusion": 1e-5}
+    assert "turnover_frequency" not in analyse(couple(), chosen, {"area": 1}).values
+
+
+def test_a_scan_rate_series_gives_diffusion_and_electron_transfer():
+    curves = [couple(rate, k0=0.03) for rate in (0.01, 0.03, 0.3, 1, 3)]
+    found = analyse(curves, {"name": "scan-rates", "concentration": 1}, {"area": 1}).values
+    assert found["exponent"] == pytest.approx(0.5, abs=0.02)
+    assert found["diffusion_coefficient"] == pytest.approx(1e-5, rel=0.03)
+    assert found["standard_rate_constant"] == pytest.approx(0.03, rel=0.1)
+
+
+def test_a_series_without_peaks_gives_the_capacitance():
+    potential, way = np.r_[DOWN, DOWN[::-1]], np.repeat([-1, 1], DOWN.size)
+    curves = [
+        Curve.of(potential, 2e-5 * rate * way + 1e-6 * potential, scan_rate=rate)
+        for rate in (0.02, 0.05, 0.1)
+    ]
+    assert analyse(curves, "scan-rates").values["capacitance"] == pytest.approx(2e-5, rel=1e-3)
+
+
+def test_fowa_recovers_rate_constants_from_noisy_simulated_curves():
+    assert np.abs(np.array(list(errors(8, 0.01, seed=5)))[:, 0]).max() < 0.05
+
+
+def test_fowa_agrees_with_the_classic_line():
+    current = 1e-5 * 2.2406 * np.sqrt(THERMAL * 1e4 / 0.1)
+    found = analyse(s_shape(current), {"name": "fowa", "e0": -0.1, "peak_current": 1e-5}).values
+    assert found["turnover_frequency"] == pytest.approx(1e4, rel=0.005)
+
+
+def test_fowa_finds_no_rate_where_there_is_no_catalysis():
+    with pytest.raises(InputError, match="no catalysis"):
+        analyse([couple(), noisy(couple(), 0.005)], "fowa")
+
+
+@pytest.mark.parametrize("name", OURS)
+def test_any_shape_gives_findings_or_a_clear_error(name):
+    random = np.random.default_rng(1)
+    settings = {"e0": 0, "peak_current": 1e-6} if name == "fowa" else {}
+    for _ in range(25):
+        size = int(random.choice([3, 12, 40, 300]))
+        potential = np.sin(np.linspace(0, random.uniform(1, 15), size))
+        current = 1e-4 * np.cumsum(random.normal(size=size)) ** random.integers(1, 4)
+        curves = [Curve.of(potential, current * rate, scan_rate=rate) for rate in (0.1, 1)]
+        try:
+            found = analyse(curves, {"name": name, **settings}, RHE)
+        except InputError:
+            continue
+        assert np.isfinite(list(found.values.values())).all()
