@@ -14,14 +14,14 @@ from slgui.core.errors import InputError, unknown
 from slgui.core.objective import Objective
 from slgui.core.parameters import tidy
 from slgui.core.text import fold
-from slgui.core.units import split_header
+from slgui.core.units import header_unit, split_header
 from slgui.core.value import Floats
 from slgui.engine.shapes import find_mixtures, mixture_settings, number_settings
 from slgui.storage.sheets import roles
 from slgui.storage.sheets.conditions import SUM_TOLERANCE, read_numbers
 from slgui.storage.sheets.entries import find_fields, read_entries, read_statuses
 from slgui.storage.sheets.questions import Answers
-from slgui.storage.sheets.reading import Reading, expecting, header_unit
+from slgui.storage.sheets.reading import Reading, expecting
 from slgui.storage.sheets.results import PASS_FAIL, Results, bound_header, read_results
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 from slgui.storage.sheets.source import Source, open_sheet
@@ -84,8 +84,7 @@ def infer(
         raise InputError(f"'{twice}' is named twice; a column is one input or one objective.")
     reading = Reading(open_sheet(source, expecting(names), answers), answers or {})
     sheet, named = reading.sheet, _named_columns(reading, names)
-    if not len(sheet):
-        raise InputError(f"{sheet.name} has no rows below its header.")
+    sheet.require_rows()
     signs = reading.find(bound_header(objective.name) for objective in objectives)
     ignored: dict[str, str] = {}
     columns = [named[name] for name in inputs] if inputs else reading.unused

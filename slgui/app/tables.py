@@ -7,6 +7,7 @@ import pandas as pd
 from slgui.core.errors import InputError
 from slgui.core.space import Space
 from slgui.storage.sheets.conditions import read_conditions
+from slgui.storage.sheets.formulas import guard, unguard
 from slgui.storage.sheets.questions import Answers, Question, Unsettled, parse_answers
 from slgui.storage.sheets.reading import Reading, expecting
 from slgui.storage.sheets.sheet import Sheet
@@ -15,22 +16,21 @@ from slgui.storage.sheets.typed import typed_table
 from slgui.storage.sheets.writing import table_text, write_table
 
 __all__ = [
-    "FILE_FILTER",
     "Answers",
     "Pasted",
     "Question",
     "Sheet",
     "Source",
     "Unsettled",
+    "guard",
     "open_sheet",
     "parse_answers",
     "read_candidates",
     "read_table",
     "table_text",
+    "unguard",
     "write_table",
 ]
-
-FILE_FILTER = "Sheets (*.xlsx *.xlsm *.xls *.ods *.csv *.tsv *.txt);;All files (*)"
 
 
 def read_table(
@@ -48,14 +48,13 @@ def read_candidates(source: Source, space: Space, answers: Answers | None = None
     """The space's columns, in its units and spellings. Every controlled condition must be given."""
     reading = Reading(open_sheet(source, expecting(space.columns), answers), answers or {})
     sheet, columns = reading.sheet, reading.find(space.columns)
+    sheet.require_rows()
     table = read_conditions(reading, space, columns)
     for question in reading.open_questions:
         if question.key.startswith("level:"):
             cause = question.text.removesuffix(" Is it a new one?")
             raise InputError(f"{cause} Correct it, or add it to the parameter's values.")
     reading.settle()
-    if not len(table):
-        raise InputError(f"{sheet.name} has no rows below its header.")
     for name in space.controlled_columns:
         if name not in table:
             raise InputError(

@@ -9,6 +9,7 @@ from slgui.core.text import plain
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?([^\d., ].*|)")
 _MAX_LENGTH = 40
+_BRACKETS = str.maketrans("（）［］【】／％", "()[][]/%")
 _EVERYDAY = (
     "% mol% wt% at% vol% °C °F K V mV A mA uA nA mM uM nM L mL uL nL g mg ug kg mol mmol umol "
     "s ms min h d rpm bar mbar atm psi Pa kPa ppm ppb equiv nm um mm cm Hz kHz W eV a.u. ° $ € £"
@@ -109,12 +110,19 @@ def split_quantity(text: str) -> tuple[float, str]:
 
 def split_header(header: str) -> tuple[str, str]:
     """'Yield (%)' or 'E / mV' as a name and what may be a unit; check that with `is_unit`."""
+    text = header.translate(_BRACKETS)
     for pattern in (
         r"(.+?)[\s_]*[(\[]\s*(?:in )?([^()\[\]]+(?:\([^()]*\))?)\s*[)\]]",
         r"(.+?)(?:\s+/\s*|/\s+|,\s+|\s+in\s+)(\S.*)",
         r"(.+?)[\s_/]*((?:mol|wt|at|vol)?\.? ?%|°\s?[CF]|℃)",
         r"([^/]+?)/([munµμk]?[VAM]|[munµμ]?[Ll]|K|h|min|s|bar|rpm|equiv|nm)",
     ):
-        if match := re.fullmatch(pattern, header, re.DOTALL):
+        if match := re.fullmatch(pattern, text, re.DOTALL):
             return match[1].strip(), match[2].strip()
     return header, ""
+
+
+def header_unit(header: str) -> str:
+    """The unit that a header gives, if any."""
+    unit = split_header(header)[1]
+    return unit if unit and is_unit(unit) else ""

@@ -82,6 +82,7 @@ def test_candidates_are_found_beside_the_file_and_read_like_results(read, tmp_pa
     [
         ("temperature,ligand\n90,XPhos\n,None\n", "row 3, column 'temperature'"),
         ("temperature,ligand\n90,RuPhos\n", "row 2, column 'ligand': 'RuPhos'"),
+        ("temperature,ligand\n", "no rows"),
         ("temperature,base\n90,KOH\n", "no column for ligand"),
     ],
 )

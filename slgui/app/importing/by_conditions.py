@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from slgui.app.importing.rounding import Rounding
 from slgui.core.experiment import Conditions, Experiment
 from slgui.core.parameters import Choice
 from slgui.core.space import Space
-from slgui.storage.sheets.entries import Rounding
 
 
 class ConditionIndex:

@@ -4,10 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 
+from slgui.app.importing.rounding import Rounding
 from slgui.core.experiment import Experiment
 from slgui.core.text import fold
 from slgui.core.wells import is_well, normalise_well
-from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.entries import Entry
 from slgui.storage.sheets.reading import Reading
 
 Key = tuple[int | None, str]

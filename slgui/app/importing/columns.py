@@ -4,16 +4,17 @@ from collections.abc import Mapping
 
 import numpy as np
 
+from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.parameters import Choice, Mixture
 from slgui.core.text import fold
 from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions
-from slgui.storage.sheets.entries import Entry, Rounding, find_fields, last_digit, read_entries
+from slgui.storage.sheets.entries import Entry, find_fields, read_entries
 from slgui.storage.sheets.layout import Expected
 from slgui.storage.sheets.questions import Answers
-from slgui.storage.sheets.reading import ABSENT, Reading, expecting, header_unit
+from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import bound_header, read_results
 from slgui.storage.sheets.roles import FIELDS
 from slgui.storage.sheets.sheet import Column, Sheet
@@ -111,9 +112,9 @@ def find_columns(reading: Reading, design: Design) -> tuple[dict[str, Column], d
 
 
 def entries_of(
-    reading: Reading, design: Design, columns: Mapping[str, Column], fields: Mapping[str, Column]
+    reading: Reading, record: Record, columns: Mapping[str, Column], fields: Mapping[str, Column]
 ) -> tuple[list[Entry], Rounding]:
-    results = {}
+    design, results = record.design, {}
     for objective in design.objectives:
         if not (column := columns.get(objective.name)):
             continue
@@ -122,18 +123,9 @@ def entries_of(
             continue
         signs = columns.get(bound_header(objective.name))
         read = results[objective.name] = read_results(reading, column, objective, signs)
-        if not objective.unit and (unit := read.unit or header_unit(column.header)):
+        if not objective.unit and (unit := read.unit):
             reading.remarks.append(f"{objective.name} has no unit, so it is recorded in {unit}.")
     conditions = read_conditions(reading, design, columns)
     numbers = {str(n): v.to_numpy() for n, v in conditions.items() if v.dtype == np.float64}
     numbers |= {name: read.values for name, read in results.items()}
-    slack = {name: last_digit(values) for name, values in numbers.items()}
-    return read_entries(reading, conditions, results, fields), Rounding(slack, _dosed(design))
-
-
-def _dosed(design: Design) -> frozenset[str]:
-    if not design.stocks or design.dosing is None:
-        return frozenset()
-    from slgui.core.doses import find_doses
-
-    return frozenset(find_doses(design, design.stocks, design.dosing).columns)
+    return read_entries(reading, conditions, results, fields), Rounding.of(record, numbers)

@@ -8,12 +8,13 @@ from functools import cached_property
 
 from slgui.app.importing.by_conditions import ConditionIndex
 from slgui.app.importing.by_well import match_wells, plates_of
+from slgui.app.importing.rounding import Rounding
 from slgui.core.errors import InputError
 from slgui.core.experiment import PENDING, Experiment
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import Labels
-from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.entries import Entry
 from slgui.storage.sheets.reading import ABSENT, Reading
 
 ALIAS, FILE = "import-alias", "import-file"

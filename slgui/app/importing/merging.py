@@ -4,9 +4,10 @@ from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
+from slgui.app.importing.rounding import Rounding
 from slgui.core.experiment import LEARNT, PENDING, Experiment, Result, status_of
 from slgui.core.text import plain
-from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.entries import Entry
 
 
 class Merged(NamedTuple):
@@ -35,7 +36,7 @@ def merge(old: Experiment, entry: Entry, rounding: Rounding) -> Merged:
     for name in rounding.differing(entry.results, old.results):
         results[name] = entry.results[name]
         corrections.append(f"{name} {shown(old.results[name])} → {shown(results[name])}")
-    edited = rounding.differing(entry.conditions, old.conditions)
+    edited = rounding.edited(entry, old)
     for name in edited:
         conditions[name] = entry.conditions[name]
         before, after = shown(old.conditions[name]), shown(conditions[name])

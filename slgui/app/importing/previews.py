@@ -12,12 +12,13 @@ from slgui.app.campaign import Campaign
 from slgui.app.importing import columns
 from slgui.app.importing.matching import ALIAS, FILE, Match, Matching
 from slgui.app.importing.merging import listed, merge
+from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import LEARNT, Experiment, status_of
 from slgui.core.parameters import Choice, Number
 from slgui.storage.record import Record
-from slgui.storage.sheets.entries import Entry, Rounding
+from slgui.storage.sheets.entries import Entry
 from slgui.storage.sheets.questions import Answers, Question, Unsettled
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.source import Source, open_sheet
@@ -102,8 +103,7 @@ def preview(record: Record, source: Source, answers: Answers | None = None) -> P
         sheet = open_sheet(source, columns.expected_headers(record), answers, grids=True)
     except Unsettled as unsettled:
         return Preview("", record, questions=unsettled.questions)
-    if not len(sheet):
-        raise InputError(f"{sheet.name} has no rows below its header.")
+    sheet.require_rows()
     return _preview(record, Reading(sheet, columns.remembered(record, sheet) | dict(answers or {})))
 
 
@@ -143,7 +143,7 @@ def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
     matches: list[Match] = []
     rounding = Rounding()
     if not reading.open_questions:
-        entries, shown = columns.entries_of(reading, design, named, fields)
+        entries, shown = columns.entries_of(reading, record, named, fields)
         rounding = rounding if typed else shown
         matches = Matching(reading, record, rounding).match(entries)
     lines = _lines(reading, record, matches, rounding)
@@ -198,7 +198,7 @@ def _lines(
                     Line(row, "corrected", old.id, ", ".join(corrections + news) + how, new)
                 )
             elif news:
-                planned = not rounding.differing(entry.conditions, old.conditions)
+                planned = not rounding.edited(entry, old)
                 lines.append(Line(row, "matched", old.id, ", ".join(news) + how, new, planned))
             else:
                 why = "already recorded" if entry.has_outcome else f"no result; stays {old.status}"

@@ -4,7 +4,7 @@ from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
 from PySide6.QtWidgets import QInputDialog, QMenu, QStackedWidget
@@ -22,6 +22,9 @@ from slgui.gui.sheets.import_dialog import ImportDialog, Look
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
 from slgui.gui.widgets import Combo, boxed, button, column, label, row, set_role
+
+if TYPE_CHECKING:
+    from slgui.gui.inspector.preview import CurvePreview
 
 _TONES = {"failed": "error", "lost": "muted", "excluded": "muted", "rejected": "muted"}
 _MARKS: dict[editing.Mark, str] = {
@@ -43,6 +46,7 @@ class ResultsPage(Page):
     def __init__(self, shared: OpenCampaign) -> None:
         super().__init__(shared)
         self.dialog: ImportDialog | None = None
+        self.curve: CurvePreview | None = None
         self._dropped: deque[Path] = deque()
         self._view: ResultsView | None = None
         self._suspects: dict[str, str] = {}
@@ -89,8 +93,9 @@ class ResultsPage(Page):
             "Plan a first batch, or drop a sheet of results that you already have onto this page.",
             ("Plan the first batch", lambda: shared.go_to("batch")),
         )
+        self._beside = row(self.table, spacing=12)
         self.stack = QStackedWidget()
-        self.stack.addWidget(boxed(column(tools, self.table, label(_HINT, "muted"))))
+        self.stack.addWidget(boxed(column(tools, self._beside, label(_HINT, "muted"))))
         self.stack.addWidget(self.empty)
         self.body.addWidget(self.stack, 1)
         self.show_selection(())
@@ -160,6 +165,13 @@ class ResultsPage(Page):
 
     def show_selection(self, ids: tuple[str, ...]) -> None:
         self.table.select(ids)
+        if self.curve is None and self.shared.record.all("curves"):
+            from slgui.gui.inspector.preview import CurvePreview  # loads the plotting library
+
+            self.curve = CurvePreview(self.shared)
+            self._beside.addWidget(self.curve)
+        if self.curve is not None:
+            self.curve.show_selection(ids)
         chosen = bool(self.table.selected_ids())
         self.mark_button.setEnabled(chosen)
         self.replicate_button.setEnabled(chosen)

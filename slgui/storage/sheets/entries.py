@@ -1,8 +1,7 @@
 """The rows of a results sheet, each as what it says about one experiment."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
-from decimal import Decimal
+from dataclasses import dataclass
 from typing import Any, get_args
 
 import numpy as np
@@ -11,7 +10,6 @@ import pandas as pd
 from slgui.core.errors import InputError
 from slgui.core.experiment import Conditions, Experiment, Result, Status, status_of
 from slgui.core.text import fold
-from slgui.core.value import Floats
 from slgui.core.wells import is_well, normalise_well
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.results import Results
@@ -74,50 +72,6 @@ class Entry:
             well=self.well if is_well(self.well) else "",
             simulated=fold(self.simulated) in ("simulated", "true", "yes", "1"),
         )
-
-
-@dataclass(frozen=True)
-class Rounding:
-    """Tells a number that was only rounded on its way through a spreadsheet from a changed one."""
-
-    slack: Mapping[str, float] = field(default_factory=dict)
-    """By column, half of the last digit that the sheet shows."""
-    exact: frozenset[str] = frozenset()
-    """Columns whose recorded values are what a robot dispensed, however few digits are shown."""
-
-    def tolerance(self, name: str, shown: Any) -> Any:
-        if name not in self.slack:
-            return 1e-12 * abs(shown)
-        # 90 for a planned 90.4 is what was run, but 0.333 for a third is only shown shorter.
-        most = np.inf if name in self.exact else 0.005 * abs(shown)
-        return np.maximum(np.minimum(self.slack[name], most), 1e-7 * abs(shown) + 1e-15)
-
-    def same(self, name: str, shown: object, recorded: object) -> bool:
-        if shown == recorded:
-            return True
-        if isinstance(shown, Result) and isinstance(recorded, Result):
-            return shown.bound == recorded.bound and self.same(name, shown.value, recorded.value)
-        if isinstance(shown, float) and isinstance(recorded, float | int):
-            return bool(abs(shown - recorded) <= self.tolerance(name, shown))
-        return False
-
-    def differing(self, shown: Mapping[str, Any], recorded: Mapping[str, Any]) -> list[str]:
-        """The names that both have, with different values."""
-        return [n for n in shown if n in recorded and not self.same(n, shown[n], recorded[n])]
-
-    def repeats(self, entry: Entry, experiment: Experiment) -> bool:
-        """Whether the experiment already has this entry's outcome."""
-        if not entry.results:
-            return entry.status == experiment.status
-        shared = entry.results.keys() & experiment.results.keys()
-        return bool(shared) and not self.differing(entry.results, experiment.results)
-
-
-def last_digit(values: Floats) -> float:
-    """Half a unit of the last decimal that any of the values shows."""
-    shown = np.unique(values[~np.isnan(values)])[:2000].tolist()
-    powers = [int(Decimal(f"{value:.12g}").as_tuple().exponent) for value in shown]
-    return 0.500001 * 10.0 ** min([0, *powers])
 
 
 def find_fields(reading: Reading, columns: Iterable[Column]) -> dict[str, Column]:

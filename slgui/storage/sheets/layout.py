@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from slgui.core.errors import InputError
 from slgui.core.text import clean, fold, plain
-from slgui.core.units import is_unit, split_header
+from slgui.core.units import header_unit, is_unit
 from slgui.core.wells import row_name
 from slgui.storage.sheets.formulas import unguard
 from slgui.storage.sheets.numbers import Cell, is_number
@@ -60,7 +60,7 @@ def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet
         keep[first := int(keep.argmax())] = False
         skipped.append(f"Row {lines[first]}, read as units: {quoted(cells[first])}")
         headers = [
-            f"{header} ({unit})" if unit and header and not split_header(header)[1] else header
+            f"{header} ({unit})" if unit and header and not header_unit(header) else header
             for header, unit in zip(headers, units, strict=True)
         ]
     inside = slice(0, int(np.flatnonzero(keep)[-1]) if keep.any() else 0)
@@ -196,7 +196,7 @@ def _units(cells: NDArray[Any], headers: list[str]) -> list[str] | None:
     texts = ["" if text == header else text for text, header in zip(texts, headers, strict=True)]
     units = [re.sub(r"^[(\[](.*)[)\]]$|^/ ?(.*)", r"\1\2", text).strip("-–— ") for text in texts]
     numeric = [_mostly_numbers(column) or not filled_cells(column) for column in cells[1:].T]
-    if not any(unit and number for unit, number in zip(units, numeric, strict=True)):
+    if not any(text and number for text, number in zip(texts, numeric, strict=True)):
         return None
     for text, unit, number in zip(texts, units, numeric, strict=True):
         bracketed = text.startswith(("(", "[")) and text.endswith((")", "]"))

@@ -69,6 +69,8 @@ def _bare_grid(rows: Rows, name: str) -> list[Sheet]:
         return []
     if 2 * sum(map(is_number, rows[0])) <= len(rows[0]):
         return []
+    if [_COLUMNS.get(_text(cell)) for cell in rows[0]] == list(range(len(rows[0]))):
+        return []  # the column numbers came along, so a row is missing
     wells = [(well_name(r, c), x, r + 1) for r, row in enumerate(rows) for c, x in enumerate(row)]
     return [_sheet(name, "", wells, [])]
 

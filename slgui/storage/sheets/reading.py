@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from slgui.core.errors import InputError, unknown
 from slgui.core.parameters import tidy
 from slgui.core.text import fold, plain
-from slgui.core.units import canonical, convert, is_unit, same_unit, split_header
+from slgui.core.units import canonical, convert, header_unit, is_unit, same_unit, split_header
 from slgui.core.value import Floats
 from slgui.storage.sheets.layout import Expected
 from slgui.storage.sheets.numbers import Written, parse_number
@@ -20,6 +20,9 @@ from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 ABSENT = "none"
 """The answer that a sheet has no column for a name."""
+_SUFFIX = re.compile(
+    r"(.+?)[ _-]+([munµμ]?[VMLl]|[munµμ]A|[CKhs]|degC|min|[mu]?g|[mu]?mol|m?bar|rpm|eq|equiv|pct)"
+)
 Word = Callable[[str, int], Written | None]
 """Given a cell that is no number and its first row, what stands for it; None for nothing."""
 
@@ -34,16 +37,19 @@ class Numbers(NamedTuple):
 
 def expecting(names: Iterable[str]) -> Expected:
     folded = {fold(name) for name in names}
-    return lambda text: len(text) < 200 and bool({fold(text), _stem(text)} & folded)
+    return lambda text: (
+        len(text) < 200 and bool({fold(text), _stem(text), fold(_suffixed(text)[0])} & folded)
+    )
 
 
 def _stem(header: str) -> str:
     return fold(split_header(header)[0])
 
 
-def header_unit(header: str) -> str:
-    unit = split_header(header)[1]
-    return unit if unit and is_unit(unit) else ""
+def _suffixed(header: str) -> tuple[str, str]:
+    """'overpotential_mV' as a name and a unit. Only a design's own names are sought this way."""
+    match = _SUFFIX.fullmatch(header)
+    return (match[1], match[2]) if match else (header, "")
 
 
 @dataclass
@@ -103,6 +109,7 @@ class Reading:
             lambda name, header: split_header(header)[0] == name and bool(header_unit(header)),
             lambda name, header: fold(header) == fold(name),
             lambda name, header: _stem(header) == fold(name) and bool(header_unit(header)),
+            lambda name, header: fold(_suffixed(header)[0]) == fold(name),
         )
         for test in tests:
             wanted = [
@@ -140,7 +147,11 @@ class Reading:
 
     def numbers(self, column: Column, unit: str | None, word: Word | None = None) -> Numbers:
         """The column in `unit`. Without one, in the unit that the sheet itself gives."""
-        given = "" if self.used.get(column.header) is column else header_unit(column.header)
+        given = header_unit(column.header)
+        if unit and not given and not self.sheet.grid:
+            given = _suffixed(column.header)[1]
+        if any(c is column and fold(n) == fold(column.header) for n, c in self.used.items()):
+            given = ""  # it is part of the name
         if unit and given.casefold() == unit.casefold():
             given = unit  # 'CONC (MM)' has lost its case; it is not a length
         if column.bare is not None and not (self._commas and "." in column.typed):

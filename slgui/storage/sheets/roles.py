@@ -115,7 +115,7 @@ def is_numeric(reading: Reading, column: Column) -> bool:
         return False
     nearly_all = share > 0.9
     whole = all(w.point is not None and w.point.is_integer() for w in column.written if w)
-    for code, (cell, written) in enumerate(cells):
+    for code, cell in enumerate(column.distinct):
         text = cell_text(cell)
         label = re.fullmatch(
             r"none|no|r\.?t|reflux|ambient|neat|\d+(-\d+|[a-z]{1,2}'?)", fold(text)

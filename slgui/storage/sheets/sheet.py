@@ -122,6 +122,10 @@ class Sheet:
             for column in self.columns
         )
 
+    def require_rows(self) -> None:
+        if not len(self):
+            raise InputError(f"{self.name} has no rows below its header.")
+
     def place(self, row: int, column: Column | None = None) -> str:
         where = f"{self.name}, row {self.lines[row]}"
         if self.row_names:

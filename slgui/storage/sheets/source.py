@@ -74,7 +74,7 @@ def open_sheet(
     found, faults = {}, []
     for title, rows in pages.items():
         label = f"{name}, sheet '{title}'" if len(pages) > 1 else name
-        plates = find_grids(rows, label) if grids else []
+        plates = find_grids(rows, label) if grids and not _has_header(rows, expected) else []
         for plate in plates:
             found[f"{title} grid at row {plate.lines[0]}".strip()] = plate
         if not plates:
@@ -97,6 +97,11 @@ def _rows(data: bytes, name: str) -> Rows:
     if text is None or text.startswith(("%PDF", "SQLite format")) or _BINARY.search(text, 0, 9999):
         raise InputError(f"{name} is not a table. Save it as .xlsx or as CSV UTF-8.")
     return split_rows(text, name)
+
+
+def _has_header(rows: Rows, expected: Expected | None) -> bool:
+    texts = ({cell for cell in row if isinstance(cell, str)} for row in rows[:30])
+    return expected is not None and any(sum(map(expected, row)) > 1 for row in texts)
 
 
 def _choose(found: dict[str, Sheet], name: str, expected: Expected | None, answers: Answers) -> str:

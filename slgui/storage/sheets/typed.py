@@ -30,7 +30,7 @@ def holds_numbers(column: Column) -> bool:
     if (fold(column.header) == "id" and column.typed) or _PADDED.search(column.typed):
         return False
     if column.bare is not None:
-        return True
+        return len(column.cells) > 0
     cells = [
         (cell, written)
         for cell, written in zip(column.distinct, column.written, strict=True)

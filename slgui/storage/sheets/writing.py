@@ -90,7 +90,7 @@ def _workbook(table: pd.DataFrame) -> bytes:
                     sheet.write_number(row, column, cell)
                 elif cell != "":
                     bound = (written := parse_number(cell)) and written.bound
-                    # Reading takes off the apostrophe that guards a formula, so one's own is doubled.
+                    # Reading takes a guarding apostrophe off, so the text's own is doubled.
                     kept = guard(str(cell)) if str(cell).startswith("'") else str(cell)
                     sheet.write_string(row, column, kept, None if bound else text)
             longest = max(len(str(cell)) for cell in [header, *cells[:200]])

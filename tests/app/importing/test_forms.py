@@ -189,7 +189,10 @@ def test_a_bracket_that_is_no_unit_is_not_taken_for_the_objective(bench, headers
         "id,OVERPOTENTIAL (MV)\na,412",
         "id,overpotential (mV vs. RHE)\na,412",
         "id,overpotential (mV)\na,0.412V",
-        "id,overpotential\n,(mV)\na,412",
+        "id,overpotential\n-,(mV)\na,412",
+        "id,overpotential_mV\na,412",
+        "id,overpotential（mV）\na,412",
+        "id,overpotential\n-,-\na,0.412",
     ],
 )
 def test_units_are_converted(make, sheet):

@@ -65,6 +65,16 @@ def test_conditions_only_rounded_by_a_spreadsheet_stay_as_planned(make):
         assert bench.values() == {"p0": 1, "p1": 2}
 
 
+def test_a_continuous_condition_set_to_a_rounder_value_is_recorded_as_run(make):
+    free = [{"name": "t", "kind": "number", "min": 90, "max": 120}]
+    bench = make([Experiment("p", {"t": 104.63}), Experiment("q", {"t": 91.27})], parameter=free)
+    bench.add("id,t,yield\np,105,85.3\n")
+    bench.add("t,yield\n91.3,5\n")
+    assert [e.conditions["t"] for e in bench.record.experiments] == [105, 91.3]
+    with pytest.raises(Unsettled, match=r"85\.3 → 85"):
+        bench.add("id,yield\np,85\n")
+
+
 def test_dosed_conditions_stay_what_was_dispensed(make):
     bench = make(
         [Experiment("p", {"Pb": 0.063})],
@@ -77,9 +87,9 @@ def test_dosed_conditions_stay_what_was_dispensed(make):
 
 
 def test_rounded_conditions_that_fit_two_plans_are_refused(make):
-    bench = make([Experiment(f"p{t}", {"temperature": t, "ligand": "NA"}) for t in (99.9, 100.1)])
+    bench = make([Experiment(f"p{t}", {"temperature": t, "ligand": "NA"}) for t in (99.49, 99.51)])
     with pytest.raises(InputError, match="fit both"):
-        bench.add(HEADER + "100,NA,5\n")
+        bench.add(HEADER + "99.5,NA,5\n")
 
 
 def test_the_same_conditions_twice_are_replicates_and_a_second_import_adds_nothing(bench):
