@@ -14,6 +14,7 @@ from slgui.api import Task
 from slgui.app import molecules
 from slgui.app.campaign import Campaign
 from slgui.app.history_preview import HistoryPreview, preview_history
+from slgui.app.planning import encoding_of
 from slgui.app.task_columns import MAX_TASKS, same_within, task_descriptors, task_labels
 from slgui.core.errors import InputError, unknown
 from slgui.core.text import fold
@@ -35,6 +36,8 @@ __all__ = [
     "earlier_tasks",
     "history_for",
     "history_table",
+    "is_usable",
+    "own_descriptors",
     "preview_history",
     "remove_history",
 ]
@@ -58,6 +61,11 @@ def history_for(
 ) -> tuple[dict[str, tuple[Task, ...]], Floats | None]:
     """The earlier tasks by objective, in its unit and not negated, and the own descriptors."""
     return as_tasks(record.design, encoding, earlier_tasks(record), own_descriptors(record))
+
+
+def is_usable(record: Record) -> bool:
+    """Whether any of the history still fits the design, which may have changed."""
+    return bool(record.all("history") and history_for(record, encoding_of(record))[0])
 
 
 def history_table(record: Record) -> pd.DataFrame:

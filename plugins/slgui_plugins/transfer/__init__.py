@@ -5,10 +5,11 @@ from slgui_plugins.transfer.baselines import BASELINES
 from slgui_plugins.transfer.least_confident import LeastConfident
 from slgui_plugins.transfer.meta import Maml, Platipus
 from slgui_plugins.transfer.multitask import MultiTask
+from slgui_plugins.transfer.routine import Routine
 
 SLGUI_API = 1
 
 
 @hookimpl
 def slgui_components() -> list[type[Component]]:
-    return [MultiTask, Maml, Platipus, *BASELINES, LeastConfident]
+    return [MultiTask, Maml, Platipus, *BASELINES, LeastConfident, Routine]

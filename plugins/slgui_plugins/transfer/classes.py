@@ -79,7 +79,7 @@ class ClassPosterior(Posterior):
         """Candidates near an awaited one lean to its likelier class, so a batch moves on."""
         after = copy(self)
         after.sd = super().assume(index).sd
-        near = 1 - (after.sd / self.sd) ** 2
+        near = 1 - (after.sd / self.sd.clip(1e-300)) ** 2
         middle = sum(self._examples.typical) / 2
         success = self._chance[index] > 0.5 if value is None else value >= middle
         after._chance = self._chance + near * (success - self._chance)

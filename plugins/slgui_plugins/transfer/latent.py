@@ -99,6 +99,12 @@ class Latent:
             variance[part] = self._leeway.variance(rows[part]) - np.einsum("ij,ij->j", v, v)
         return mean, variance.clip(1e-8)
 
+    def among(self, indices: Ints) -> Floats:
+        """The covariance of a few candidates."""
+        some, assumed = self._candidates[indices], self._assumed[:, indices]
+        v = np.vstack([self._explained(some), assumed])
+        return (self._leeway.between(some, some) - v.T @ v).astype(float)
+
     def covariance(self, indices: Ints) -> Array:
         """(indices, m) between some candidates and all."""
         some, leeway = self._candidates[indices], self._leeway

@@ -24,7 +24,9 @@ class LeastConfident(Acquisition):
 
     def score(self, posterior: Posterior, situation: Situation) -> Floats:
         data = situation.data
-        if data.threshold is None or self.settings.balanced:
+        if data.threshold is None:
+            return posterior.sd
+        if self.settings.balanced:
             success = verdict(posterior, data, situation.available)
         else:
             success = posterior.chance(data.threshold)

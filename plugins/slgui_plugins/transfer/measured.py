@@ -110,6 +110,9 @@ class MeasuredPosterior(Posterior):
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         return self._scaled(*self._latent.at(self._place(x)[0]))
 
+    def covariance(self, rows: Ints) -> Floats:
+        return self._scale**2 * self._latent.among(rows)
+
     def assume(self, index: int, value: float | None = None) -> Self:
         y = ((self.mean[index] if value is None else value) - self._centre) / self._scale
         after = copy(self)

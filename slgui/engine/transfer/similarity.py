@@ -23,20 +23,21 @@ class Cloud:
     labels: Ints
 
 
-def clouds(tasks: Sequence[Task], threshold: float | None) -> list[Cloud]:
-    """Standardised by all tasks but the last, the new one. What is unknown is taken as usual.
+def clouds(tasks: Sequence[Task], threshold: float | None, new: int = 1) -> list[Cloud]:
+    """Standardised by all tasks but the last `new`. What is unknown is taken as usual.
 
-    Results are labelled as successes, or else as in their task's better half; NaN has no label.
+    Results are labelled as successes, or else as in their task's better half.
     """
     parts = []
     for task in tasks:
         own = np.empty(0) if task.descriptors is None else task.descriptors
         parts.append(np.hstack([task.x, np.broadcast_to(own, (len(task.x), len(own)))]))
-    earlier = np.ma.masked_invalid(np.vstack(parts[:-1]))
+    earlier = np.ma.masked_invalid(np.vstack(parts[:-new]))
     centre, scale = earlier.mean(axis=0).filled(np.nan), earlier.std(axis=0).filled(np.nan)
-    # Conditions span 0..1, so one that never varied before is scaled as if it had filled that.
-    conditions = np.arange(len(scale)) < tasks[0].x.shape[1]
-    scale = np.where(scale > 1e-9 * np.abs(centre), scale, np.where(conditions, 0.3, np.nan))
+    # Two tasks give descriptors no scale. Conditions have one: the design spans 0..1.
+    scale[(scale <= 1e-9 * np.abs(centre)) | (len(tasks) - new <= 2)] = np.nan
+    width = tasks[0].x.shape[1]
+    scale[:width] = earlier[:, :width].std(axis=0).filled(np.nan).clip(0.25)
     made = []
     for task, part in zip(tasks, parts, strict=True):
         cut = float(np.median(task.y)) if threshold is None else threshold

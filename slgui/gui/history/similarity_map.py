@@ -1,0 +1,55 @@
+"""Tasks as points on a map, near where they are alike."""
+
+import numpy as np
+from PySide6.QtWidgets import QWidget
+
+from slgui.app.similarity import Similarity, layout
+from slgui.gui.plots import Plot
+from slgui.gui.widgets import Combo, column, label, row
+
+NAMED = 8
+"""Only the nearest few are named; the others say their name under the pointer."""
+
+
+class SimilarityMap(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.found: Similarity | None = None
+        self.plot, self.basis = Plot(), label(role="muted", wrap=True)
+        self.plot.set_map()
+        self.distance = Combo({"transport": "Optimal transport", "cosine": "Cosine"})
+        self.distance.setAccessibleName("Distance")
+        self.distance.currentIndexChanged.connect(self._draw)
+        title = row(label("Alike tasks lie near each other", "heading"), None, self.distance)
+        self.setLayout(parts := column(title, self.plot, self.basis, spacing=6))
+        parts.setStretch(1, 1)
+
+    def present(self, found: Similarity | None) -> None:
+        self.found = found
+        self.basis.setText(found.basis if found else "")
+        self._draw()
+
+    def _draw(self) -> None:
+        self.plot.clear()
+        if (found := self.found) is None:
+            return
+        distances, names = getattr(found, self.distance.value()), found.names
+        x, y = layout(distances).T
+
+        def tip(index: int) -> str:
+            return f"{names[index]}: {distances[-1, index]:.2f} from this campaign"
+
+        self.plot.points(x[:-1], y[:-1], "Earlier tasks", ids=names[:-1], tips=tip, size=11)
+        self.plot.points(x[-1:], y[-1:], "This campaign", 3, size=18, symbol="star")
+        reach, named = max(np.ptp(x), np.ptp(y), 1e-6), [len(names) - 1]
+        for index in np.argsort(distances[-1, :-1]):
+            crowded = (np.abs(x[named] - x[index]) < 0.3 * reach) & (
+                np.abs(y[named] - y[index]) < 0.07 * reach
+            )
+            if len(named) <= NAMED and not crowded.any():
+                named.append(index)
+                name = names[index] if len(names[index]) <= 16 else names[index][:15] + "…"
+                self.plot.text(x[index], y[index], name, (0.5, 1.2), "muted")
+        margin = np.array([-0.15, 0.15]) * reach
+        spans = [margin + np.array([axis.min(), axis.max()]) for axis in (x, y)]
+        self.plot.item.setRange(xRange=spans[0], yRange=spans[1])
