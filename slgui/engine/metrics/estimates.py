@@ -13,6 +13,8 @@ from slgui.engine.metrics import alms, curves
 from slgui.engine.metrics.curves import AlmName, Course
 
 WORLDS = 200
+DOUBT = 0.3
+"""A posterior takes its own spread and level as known. Each world gets both wrong by so much."""
 RECENT = 10
 """One pick says little, so decision efficiency is the mean of the last so many."""
 
@@ -36,7 +38,11 @@ def plausible_worlds(
     """(WORLDS, m) what measuring every candidate might give, with `seen` at `picks`."""
     worlds = posterior.sample(rng, WORLDS)
     worlds += posterior.noise * rng.standard_normal(worlds.shape)
-    worlds *= sign
+    scale, shift = (
+        np.exp(DOUBT * rng.standard_normal((WORLDS, 1))),
+        rng.normal(0, DOUBT, (WORLDS, 1)),
+    )
+    worlds = sign * (posterior.mean + scale * (worlds - posterior.mean + shift * posterior.sd))
     worlds[:, picks] = seen
     return worlds
 

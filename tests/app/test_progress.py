@@ -1,0 +1,115 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.api import Design, Experiment, Result
+from slgui.app.composition_map import composition_map, mixtures
+from slgui.app.demo import create_demo
+from slgui.app.progress import ALL_OBJECTIVES, model_course, overview
+
+X = {"name": "x", "kind": "number", "min": 0, "max": 99, "step": 1}
+Y = {"name": "y", "unit": "V", "goal": "minimize"}
+
+
+def measured(conditions, **results):
+    return Experiment("", conditions).with_results({k: Result(v) for k, v in results.items()})
+
+
+def record_of(tmp_path, experiments, tables=None, **spec):
+    design = Design.parse({"parameter": [X], "objective": [Y], "model": "gp"} | spec)
+    return Campaign.create(tmp_path / "a.slgui", design, tables, experiments).record()
+
+
+def replayed(tmp_path, picks, extra=()):
+    table = pd.DataFrame({"x": np.arange(100.0), "y": np.arange(100.0)})
+    experiments = [*(measured({"x": float(x)}, y=x) for x in picks), *extra]
+    return record_of(tmp_path, experiments, {"replay": table}, instrument="replay")
+
+
+def test_a_replay_is_judged_exactly(tmp_path):
+    record = replayed(tmp_path, [50, 3, 3, 0, 70])
+    now = overview(record, "y")
+    # The replicate counts once: 2 of the top 5 in 4 experiments, where chance needs 40.
+    assert now.headline == "10× faster than chance"
+    assert "2 of the 5 best of 100 candidates. Random choice needs 40" in now.detail
+    assert (now.best.text, now.best.recipe) == ("0 V", "x 0")
+    charts = now.charts("alm", model_course(record, "y"))
+    assert not any(chart.empty or "estimated" in chart.title for chart in charts)
+    assert charts[0].series[1].y.tolist() == [50, 3, 3, 0, 0]
+
+
+def test_a_campaign_slower_than_chance_is_told_so(tmp_path):
+    assert (
+        overview(replayed(tmp_path, [*range(40, 99), 0]), "y").headline == "3.0× slower than chance"
+    )
+
+
+def test_a_failure_costs_an_experiment(tmp_path):
+    failed = Experiment("", {"x": 80.0}, "failed")
+    assert overview(replayed(tmp_path, [0], [failed]), "y").headline == "10× faster than chance"
+
+
+def test_without_the_truth_the_metrics_are_labelled_estimates_that_hold_it(tmp_path):
+    picks = [0, 99, 20, 80, 60, 10, 50, 30, 40, 41, 39, 42]
+    record = record_of(tmp_path, [measured({"x": float(x)}, y=(x - 40.2) ** 2) for x in picks])
+    now = overview(record, "y")
+    low, _, high = now.standing.tally.found[:, -1]
+    assert low <= 4 <= high
+    assert "estimates" in now.detail
+    assert all(
+        "estimated" in c.title and not c.empty
+        for c in now.charts("alm", model_course(record, "y"))[1:]
+    )
+
+
+def test_too_few_results_give_no_estimate(tmp_path):
+    now = overview(record_of(tmp_path, [measured({"x": 1.0}, y=1), measured({"x": 2.0}, y=3)]), "y")
+    assert now.standing is None
+    assert now.best.text == "1 V"
+
+
+def test_a_continuous_space_is_judged_on_a_sample(tmp_path):
+    experiments = [measured({"x": x}, y=np.sin(x / 9)) for x in np.linspace(0, 99, 14).tolist()]
+    now = overview(record_of(tmp_path, experiments, parameter=[X | {"step": None}]), "y")
+    assert "sampled candidates" in now.detail
+
+
+def test_several_objectives_show_the_hypervolume_and_limits_hold(tmp_path):
+    objectives = [Y, {"name": "z", "goal": "maximize"}, {"name": "t", "goal": "limit", "max": 5}]
+    rows = [(10, 10, 0), (0, 0, 0), (-9, 99, 6), (0, 10, 0)]
+    experiments = [measured({"x": float(i)}, y=y, z=z, t=t) for i, (y, z, t) in enumerate(rows)]
+    now = overview(record_of(tmp_path, experiments, objective=objectives), ALL_OBJECTIVES)
+    assert now.front.series[0].y == pytest.approx(np.array([11, 21, 21, 121]) / 121)
+    assert now.best.text == "0 V"
+
+
+def test_the_map_shows_each_result_at_its_composition_and_outlines_the_top(tmp_path):
+    campaign = create_demo(tmp_path / "demo.slgui")
+    campaign.run(6)
+    record = campaign.record()
+    plate = composition_map(record, "overpotential", mixtures(record.design)[0])
+    assert len(plate.places) == 2121
+    for experiment in record.finished:
+        cell = plate.ids.index(experiment.id)
+        assert plate.fractions[cell] == pytest.approx(
+            [experiment.conditions[m] for m in plate.names]
+        )
+        assert plate.layers["measured"][cell] == experiment.results["overpotential"].value
+    assert np.isfinite(plate.layers["measured"]).sum() == 6
+    assert set(np.flatnonzero(plate.top)) == set(np.argsort(plate.layers["true"])[:21])
+    assert overview(record, "overpotential").origin == "simulated"
+
+
+def test_the_map_of_a_continuous_mixture_counts_what_it_cannot_show(tmp_path):
+    mixture = {"name": "m", "kind": "mixture", "components": list("ABCDE")}
+    blends = [(0.2,) * 5, (0.52, 0.48, 0, 0, 0), (0, 0, 0, 0, 1)]
+    experiments = [
+        measured(dict(zip("ABCDE", blend, strict=True)) | {"x": 1.0}, y=y)
+        for y, blend in enumerate(blends)
+    ]
+    record = record_of(tmp_path, experiments, parameter=[mixture, X])
+    plate = composition_map(record, "y", mixtures(record.design)[0])
+    assert plate.unshown == 1
+    assert plate.recipe(plate.ids.index(record.finished[1].id)) == "A 50%, B 50%"
+    assert np.isfinite(plate.layers["predicted"]).all()

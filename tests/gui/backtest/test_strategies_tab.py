@@ -1,0 +1,52 @@
+import pytest
+
+from slgui.gui import files, tasks
+from slgui.gui.backtest.panel import BacktestPanel
+from slgui.gui.navigation import navigation
+
+
+@pytest.fixture
+def tab(qtbot, tmp_path):
+    rows = [
+        f"{8 * a + b},{a},{b},{(a - 5) ** 2 + (b - 2.2) ** 2}" for a in range(8) for b in range(8)
+    ]
+    (path := tmp_path / "t.csv").write_text("\n".join(["entry,a,b,loss", *rows]))
+    qtbot.addWidget(panel := BacktestPanel())
+    panel.show()
+    assert panel.open_files([path])
+    tasks.settle()
+    panel.strategies.form.effort.set_values({"budget": 10, "runs": 2, "jobs": 1})
+    yield panel.strategies
+
+
+def test_a_dropped_table_gives_verdicts_a_report_and_a_campaign(tab, qtbot, tmp_path, monkeypatch):
+    assert (tab.tables.result.value(), tab.tables.inputs.chosen()) == ("loss", ["a", "b"])
+    tab.run_button.click()
+    assert "maximize or minimize loss" in tab.banner.text
+    tab.tables.goal.set_value("minimize")
+    tab.run_button.click()
+    tasks.settle()
+    qtbot.waitUntil(lambda: tab.results.charts.drawn, timeout=30_000)
+    assert tab.results.done.text() == "6 of 6 runs"
+    assert [len(plot.series) > 0 for plot in tab.results.charts.plots] == [True] * 6
+    with qtbot.waitSignal(navigation.wizard_wanted) as wanted:
+        tab.results.cards["map"].start.click()
+    spec = wanted.args[0][0]
+    assert spec["aim"] == tab.results.cards["map"].verdict.winner.outcome.strategy.aim
+    assert [parameter["name"] for parameter in spec["parameter"]] == ["a", "b"]
+    monkeypatch.setattr(files, "ask_folder", lambda *_: tmp_path)
+    tab.export_button.click()
+    tasks.settle()
+    assert (tmp_path / "back-test" / "report.html").is_file()
+
+
+def test_cancel_keeps_the_finished_runs(tab, qtbot):
+    tab.tables.goal.set_value("minimize")
+    tab.form.effort.set_values({"budget": 10, "runs": 3000, "jobs": 1})
+    tab.run()
+    qtbot.waitUntil(lambda: tab.results.snapshot is not None, timeout=60_000)
+    tab.tasks.cancel()
+    tasks.settle()
+    assert 0 < tab.test.runs_done[0] < 9000
+    assert tab.banner.text.startswith(f"Stopped after {tab.test.runs_done[0]} of 9000")
+    assert tab.export_button.isEnabled()

@@ -1,0 +1,29 @@
+from slgui.app.demo import create_demo
+from slgui.gui import tasks
+from slgui.gui.campaign.progress_page import ProgressPage
+from slgui.gui.page import OpenCampaign
+
+
+def test_the_page_follows_a_campaign_and_its_points_select_experiments(qtbot, tmp_path):
+    shared = OpenCampaign(campaign := create_demo(tmp_path / "a.slgui"))
+    qtbot.addWidget(page := ProgressPage(shared))
+    page.show()
+    assert not page.charts.isVisible()
+    campaign.run(8)
+    shared.reload()
+    tasks.settle()
+    qtbot.waitUntil(lambda: page.charts.drawn, timeout=30_000)
+    table = campaign.experiments()
+    assert page.best.value.text() == f"{table['overpotential'].min():.4g} V"
+    assert (page.count.value.text(), page.origin.text()) == ("8", "simulated")
+    assert [len(plot.series) > 0 for plot in page.charts.plots] == [True] * 5
+    page.charts.plots[0].clicked.emit([table["id"][0]])
+    assert shared.selection == (table["id"][0],)
+
+    page.tabs.setCurrentIndex(1)
+    tasks.settle()
+    page.layer.set_value("measured")
+    page.map.plot.export(tmp_path / "map.csv")
+    lines = (tmp_path / "map.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
+    assert len(lines) == 2121
+    assert sum(not line.endswith(("nan", ",")) for line in lines) == 8
