@@ -2,21 +2,14 @@
 
 import csv
 import io
-import re
 from collections.abc import Iterable, Sequence
 from html import escape
 
 from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtGui import QGuiApplication
 
+from slgui.app.tables import guard, unguard
 from slgui.gui.entries import as_typed
-
-_FORMULA = r"\s*[=+\-@](?![\d.,]*$)"
-
-
-def guarded(text: str) -> str:
-    """With an apostrophe in front, if a spreadsheet would run it as a formula."""
-    return "'" + text if re.match(_FORMULA, text) else text
 
 
 def copy_cells(rows: Iterable[Sequence[object]]) -> None:
@@ -26,7 +19,7 @@ def copy_cells(rows: Iterable[Sequence[object]]) -> None:
     writer = csv.writer(plain, dialect="excel-tab", lineterminator="\n")
     for cells in rows:
         writer.writerow(
-            guarded(cell) if isinstance(cell, str) else as_typed(cell).replace(".", point)
+            guard(cell) if isinstance(cell, str) else as_typed(cell).replace(".", point)
             for cell in cells
         )
         marked.append(f"<tr>{''.join(_html(cell, point) for cell in cells)}</tr>")
@@ -45,4 +38,4 @@ def _html(cell: object, point: str) -> str:
 
 def pasted_cells(text: str) -> list[list[str]]:
     rows = csv.reader(io.StringIO(text, newline=""), dialect="excel-tab")
-    return [[re.sub(f"^'(?={_FORMULA})", "", cell) for cell in cells or [""]] for cells in rows]
+    return [[unguard(cell) for cell in cells or [""]] for cells in rows]

@@ -4,12 +4,14 @@ import math
 import re
 from collections.abc import Iterable
 
+from PySide6.QtGui import QGuiApplication
 from PySide6.QtWidgets import QLineEdit
 
 from slgui.core.errors import InputError
 
-# A comma parts items unless a locant follows it, as in 1,4-dioxane, or it stands between digits.
-_MARKS = r";|,(?!(?:\w{1,2}['′]*,)*\w{1,2}['′]*-)(?!(?<=\d,)\d)"
+# A comma parts items, except among locants, as in 1,4-dioxane or N,N'-, and in 0,5.
+_LOCANT = r"(?:\d+[a-z]?|[NOSPRZEαβγ]|\d+[RSZE])['′]*"
+_WITHIN = rf"(?<![A-Za-z\d]){_LOCANT}(?:,{_LOCANT})+(?=[-)\]])|(?<![A-Za-z\d])\d+,\d+(?!\d|,\d)"
 
 
 def parse_number(text: str, what: str = "") -> float | None:
@@ -21,7 +23,7 @@ def parse_number(text: str, what: str = "") -> float | None:
         either = f"{typed.replace(',', '')} or {typed.replace(',', '.')}"
         raise InputError(f"{place}'{typed}' could be {either}. Type one of those.")
     try:
-        if math.isfinite(number := float(typed.replace(",", "."))):
+        if math.isfinite(number := float(typed.replace(",", ".").replace("_", "?"))):
             return number
     except ValueError:
         pass
@@ -43,13 +45,17 @@ def parse_numbers(text: str, what: str = "") -> list[float]:
 
 
 def split_list(text: str) -> list[str]:
-    """Cells pasted from a sheet, or items parted by commas or semicolons.
+    """Items parted by commas or semicolons.
 
     '1,4-dioxane' and 'N,N-dimethylaniline' are one item each, and so is anything in “quotes”.
     """
-    marks = r"[\n\r\t]" if re.search(r"\S\s*[\n\t]\s*\S", text) else _MARKS
-    items = re.findall(rf"\s*“([^”]*)”|((?:(?!{marks})[^“])+)", text)
-    return [item for quoted, bare in items if (item := quoted or bare.strip().strip(",;").strip())]
+    items = re.findall(rf"\s*“([^”]*)”|((?:{_WITHIN}|[^,;“])+)", text)
+    return [item for quoted, bare in items if (item := quoted or bare.strip())]
+
+
+def from_cells(text: str) -> str:
+    """A row or column pasted from a sheet, as a list that can be typed on."""
+    return join_list(filter(None, map(str.strip, re.split(r"[\r\n\t]", text))))
 
 
 def join_list(items: Iterable[object]) -> str:
@@ -61,6 +67,23 @@ def as_typed(value: object) -> str:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.12g}"
     return "" if value is None else str(value)
+
+
+class ListEdit(QLineEdit):
+    """A list of any length, into which cells can be pasted."""
+
+    def __init__(self, text: str = "", hint: str = "") -> None:
+        super().__init__(placeholderText=hint, maxLength=10_000_000)
+        self.setText(text)
+        self.setCursorPosition(0)
+        self.textEdited.connect(self._part_cells)
+
+    def _part_cells(self, text: str) -> None:
+        if re.search(r"[\r\n\t]", text):
+            cells = QGuiApplication.clipboard().text()
+            self.setText(
+                text.replace(cells, from_cells(cells)) if cells in text else from_cells(text)
+            )
 
 
 class NumberEdit(QLineEdit):

@@ -42,6 +42,7 @@ class MainWindow(QMainWindow):
         self._plugin_panels: dict[str, Any] = {}
         self.tasks, self._warming = TaskBar(), TaskBar.hidden(self)
         self.banner = self.tasks.banner
+        self.banner.setProperty("edge", True)
         self.start_page = StartPage()
         self.tabs = QTabWidget(tabsClosable=True, movable=True, documentMode=True)
         self.tabs.addTab(self.start_page, "Start")

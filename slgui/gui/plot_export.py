@@ -9,8 +9,8 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
+from slgui.app.tables import guard
 from slgui.core.errors import FileError
-from slgui.gui.clipboard import guarded
 
 KINDS = "PNG picture (*.png);;SVG drawing (*.svg);;CSV table (*.csv)"
 SHARPNESS = 3
@@ -30,7 +30,7 @@ def save(
             rows = [(name, *pair) for name, x, y in series for pair in zip(x, y, strict=True)]
             with path.open("w", encoding="utf-8-sig", newline="") as file:
                 csv.writer(file).writerows(
-                    [guarded(cell) if isinstance(cell, str) else cell for cell in cells]
+                    [guard(cell) if isinstance(cell, str) else cell for cell in cells]
                     for cells in [("series", labels[0] or "x", labels[1] or "y"), *rows]
                 )
         else:

@@ -186,6 +186,10 @@ def cancel_within(widget: QWidget) -> None:
         bar.cancel()
 
 
+def working() -> bool:
+    return bool(_running)
+
+
 def settle(timeout: float = 60.0) -> None:
     """Serve events until no work is left. For scripts and tests."""
     deadline, quiet = time.monotonic() + timeout, 0

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app import editing
@@ -15,9 +16,9 @@ from slgui.app.tables import write_table
 from slgui.core.design import Design
 from slgui.core.errors import Exhausted
 from slgui.core.experiment import PENDING, Experiment
-from slgui.core.parameters import Choice
+from slgui.core.parameters import Choice, Mixture
 from slgui.gui import files
-from slgui.gui.campaign.own_experiment import ask_for_experiment
+from slgui.gui.campaign.own_experiment import ask_to_add, ask_to_edit, header_of
 from slgui.gui.campaign.predictions import Outlook, interval_text
 from slgui.gui.clipboard import copy_cells
 from slgui.gui.entries import parse_number
@@ -51,10 +52,13 @@ class BatchPage(Page):
         self.table = Table()
         self.table.selected.connect(shared.select)
         self.table.edited.connect(self._edit)
+        self.table.doubleClicked.connect(self._double_clicked)
+        self.table.pasted.connect(self._point_to_results)
         self.outlook = Outlook()
         self.outlook.plot.clicked.connect(shared.select)
         self.running_button = button("Mark running", self.mark_running)
         self._for_selection = [
+            button("Edit…", self.edit, tip="Change the conditions of the selected experiment."),
             button("Replicate", self.replicate, tip="Plan the selected experiments once more."),
             button("Reject", self.reject, tip="Do not run these, and do not suggest them again."),
         ]
@@ -84,9 +88,10 @@ class BatchPage(Page):
         self._stack.setCurrentIndex(bool(self.awaited))
         self.suggest_button.setText("Suggest more" if self.awaited else "Suggest")
         frame, headers = _listing(design, self.awaited)
-        running = {e.id: "info" for e in self.awaited if e.status == "running"}
-        tones = {(key, "status"): tone for key, tone in running.items()}
-        self.table.set_frame(frame, headers=headers, editable=design.columns, tones=tones)
+        tones = {(e.id, "status"): "info" for e in self.awaited if e.status == "running"}
+        # One fraction cannot be changed without the others, so a mixture is edited in a form.
+        single = [p.name for p in design.parameters if not isinstance(p, Mixture)]
+        self.table.set_frame(frame, headers=headers, editable=single, tones=tones)
         self.outlook.show_batch(record, self.awaited)
 
     def show_selection(self, ids: tuple[str, ...]) -> None:
@@ -125,15 +130,17 @@ class BatchPage(Page):
         self.act(plan, done, "Planning…")
 
     def add_own(self, role: Any) -> None:
-        chosen = set(self.table.selected_ids())
-        like = next((e.conditions for e in self.awaited if e.id in chosen), {})
-        ask_for_experiment(self, self.shared, role, like)
+        ask_to_add(self, self.shared, role, self._first_selected())
+
+    def edit(self) -> None:
+        if experiment := self._first_selected():
+            ask_to_edit(self, self.shared, experiment)
 
     def copy(self) -> None:
         sheet = self._sheet()
         copy_cells([list(sheet), *sheet.astype(object).where(sheet.notna(), None).to_numpy()])
         self.banner.say(
-            f"Copied {len(sheet)} experiments. Fill in the results, and paste them on the Results page.",
+            f"Copied {len(sheet)} experiments. Fill in the results, and paste them back.",
             "success",
         )
 
@@ -166,6 +173,17 @@ class BatchPage(Page):
             ),
         )
 
+    def _first_selected(self) -> Experiment | None:
+        return next(map(self.shared.record.experiment, self.table.selected_ids()), None)
+
+    def _double_clicked(self, index: QModelIndex) -> None:
+        if self.table.rows.names[index.column()] not in self.table.rows.editable:
+            self.edit()
+
+    def _point_to_results(self) -> None:
+        onward = ("Go to Results", partial(self.shared.go_to, "results"))
+        self.banner.say("A sheet of results is pasted on the Results page.", action=onward)
+
     def _sheet(self) -> pd.DataFrame:
         sheet = batch_table(self.shared.record.design, self.awaited)
         for name in ("well", "plate"):
@@ -182,20 +200,14 @@ class BatchPage(Page):
                 edits.setdefault(key, {})[name] = (
                     text.strip() if named else parse_number(text, name)
                 )
-            self.act(
-                lambda task: [editing.set_conditions(self.campaign, *e) for e in edits.items()]
-            )
+            self.act(lambda task: editing.set_conditions_many(self.campaign, edits))
 
 
 def _listing(design: Design, awaited: Sequence[Experiment]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table as shown, and its headers."""
     frame = batch_table(design, awaited)
     frame.insert(1, "status", [e.status + f", {e.role}" * (e.role != "sample") for e in awaited])
-    headers = {
-        name: f"{name} ({unit})"
-        for name in design.columns
-        if (unit := getattr(design.parameter(name), "unit", ""))
-    }
+    headers = {name: header_of(design, name) for name in design.columns}
     for objective in design.objectives:
         headers[name := objective.name] = objective.label
         if objective.formula:

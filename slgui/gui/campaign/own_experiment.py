@@ -1,9 +1,10 @@
-"""The form for an experiment or control that the chemist adds to a batch."""
+"""The form for an experiment that the chemist adds to a batch, or changes."""
 
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app import editing
-from slgui.core.experiment import Conditions, Role
+from slgui.core.design import Design
+from slgui.core.experiment import Experiment, Role
 from slgui.core.parameters import Choice
 from slgui.gui.dialogs import FormDialog, Work
 from slgui.gui.entries import NumberEdit
@@ -12,26 +13,66 @@ from slgui.gui.page import OpenCampaign
 from slgui.gui.widgets import Combo, label
 
 
-def ask_for_experiment(parent: QWidget, shared: OpenCampaign, role: Role, like: Conditions) -> None:
-    """The entries start out as the conditions `like`."""
-    design, form, note = shared.record.design, form_layout(), QLineEdit()
-    entries: dict[str, Combo | NumberEdit] = {}
-    for name in design.controlled_columns:
-        parameter, value = design.parameter(name), like.get(name)
-        if isinstance(parameter, Choice):
-            entries[name] = Combo({level: level for level in parameter.values}, value)
-        else:
-            hint = "{:g} to {:g}".format(*getattr(parameter, "span", (0, 1)))
-            entries[name] = NumberEdit(None if value is None else float(value), name, hint)
-        unit = getattr(parameter, "unit", "")
-        form.addRow(label(f"{name} ({unit})" if unit else name), entries[name])
-    form.addRow("Note", note)
+def header_of(design: Design, column: str) -> str:
+    unit = "%" if _scale(design, column) == 100 else getattr(design.parameter(column), "unit", "")
+    return f"{column} ({unit})" if unit else column
+
+
+def ask_to_add(parent: QWidget, shared: OpenCampaign, role: Role, like: Experiment | None) -> None:
+    """The entries start out as the conditions of `like`."""
+    form, note = ConditionsForm(shared.record.design, like), QLineEdit()
+    form.rows.addRow("Note", note)
 
     def read() -> Work:
-        conditions, text = {name: entry.value() for name, entry in entries.items()}, note.text()
+        conditions = {name: value for name, value in form.read().items() if value is not None}
+        text = note.text()
         return lambda task: editing.add_planned(shared.campaign, conditions, role, text)
 
     title = "Add a control" if role == "control" else "Add an experiment"
-    dialog = FormDialog(parent, title, form, "Add", read)
+    _open(FormDialog(parent, title, form, "Add", read), shared)
+
+
+def ask_to_edit(parent: QWidget, shared: OpenCampaign, experiment: Experiment) -> None:
+    form = ConditionsForm(shared.record.design, experiment)
+    before = form.read()
+
+    def read() -> Work:
+        edits = {name: value for name, value in form.read().items() if value != before[name]}
+        return lambda task: editing.set_conditions(shared.campaign, experiment.id, edits)
+
+    _open(FormDialog(parent, f"Edit {experiment.id}", form, "Change", read), shared)
+
+
+class ConditionsForm(QWidget):
+    def __init__(self, design: Design, like: Experiment | None) -> None:
+        super().__init__()
+        self._design, self.rows = design, form_layout()
+        self.entries: dict[str, Combo | NumberEdit] = {}
+        for name in design.controlled_columns:
+            parameter, value = design.parameter(name), like and like.conditions.get(name)
+            if isinstance(parameter, Choice):
+                levels = (*parameter.values, *([value] if value else []))
+                self.entries[name] = Combo({level: str(level) for level in levels}, value)
+            else:
+                scale = _scale(design, name)
+                hint = "{:g} to {:g}".format(*getattr(parameter, "span", (0, scale)))
+                shown = None if value is None else scale * float(value)
+                self.entries[name] = NumberEdit(shown, name, hint)
+            self.rows.addRow(label(header_of(design, name)), self.entries[name])
+        self.setLayout(self.rows)
+
+    def read(self) -> dict[str, float | str | None]:
+        values = {name: entry.value() for name, entry in self.entries.items()}
+        for name, value in values.items():
+            if value and _scale(self._design, name) == 100:
+                values[name] = round(value / 100, 12)
+        return values
+
+
+def _scale(design: Design, column: str) -> int:
+    return 100 if getattr(design.parameter(column), "percent", False) else 1
+
+
+def _open(dialog: FormDialog, shared: OpenCampaign) -> None:
     dialog.accepted.connect(shared.reload)
     dialog.open()

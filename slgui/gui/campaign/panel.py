@@ -48,6 +48,7 @@ class CampaignPanel(QWidget):
         self.pages: dict[str, Deferred] = {}
         self.tasks = TaskBar()
         self.banner = self.tasks.banner
+        self.banner.setProperty("edge", True)
         self.run_bar = RunBar(self.shared)
         self._stack = QStackedWidget()
         content = column(self.tasks, self.run_bar, self._stack, spacing=0)

@@ -48,6 +48,7 @@ class RunBar(Pane):
         self.body.addWidget(card)
         self.outer_layout.setContentsMargins(20, 12, 20, 0)
         self.outer_layout.setSpacing(0)
+        self.outer_layout.addWidget(self.tasks)  # below the buttons, so that they stay in place
         self.tasks.busy_changed.connect(self._show_state)
         shared.changed.connect(self._show_state)
         self._show_state()

@@ -7,7 +7,7 @@ from PySide6.QtCore import QTimer, Signal
 from PySide6.QtWidgets import QCheckBox, QLayout, QLineEdit, QWidget
 
 from slgui.core.errors import InputError
-from slgui.gui.entries import NumberEdit, join_list, parse_numbers, split_list
+from slgui.gui.entries import ListEdit, NumberEdit, join_list, parse_numbers, split_list
 from slgui.gui.theme import icon
 from slgui.gui.widgets import Card, Part, boxed, button, close_button, column, label, row, tooltip
 
@@ -111,11 +111,8 @@ class Item(Card):
 
     def listing(self, key: str, hint: str, numbers: bool = False) -> QLineEdit:
         given = self.data.get(key) or ()
-        line = QLineEdit(shown := join_list(given), placeholderText=hint)
-        line.setMaxLength(10_000_000)
-        line.setText(shown)
+        line = ListEdit(shown := join_list(given), hint)
         line.setAccessibleName(key)
-        line.setCursorPosition(0)
 
         def read() -> Any:
             if line.isHidden() or line.text() == shown:

@@ -37,7 +37,7 @@ class Properties(QWidget):
         self.new_name = QLineEdit(placeholderText="a property, as price")
         self.new_name.setFixedWidth(170)
         self.new_name.returnPressed.connect(self.add_property)
-        why = "With structures or properties, what is learnt of one value carries over to similar ones."
+        why = "With structures or properties, what is learnt carries over to similar values."
         if not molecules.available():
             why += " Structures are used once the molecules extra is installed, under Plugins."
         actions = row(

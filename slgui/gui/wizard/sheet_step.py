@@ -126,7 +126,10 @@ class SheetStep(QWidget):
         self._tasks.run(work, self._show_inference, "Reading…", failed=self._refused, latest=True)
 
     def _answered(self) -> None:
-        self.read() if self._sheet is not None and "sheet" not in self.questions.rows else self._reopen()
+        if self._sheet is None or "sheet" in self.questions.rows:
+            self._reopen()
+        else:
+            self.read()
 
     def _reopen(self) -> None:
         path, answers = self.path, self.questions.answers()

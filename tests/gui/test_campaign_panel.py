@@ -1,0 +1,262 @@
+import subprocess
+import sys
+
+import pandas as pd
+import pytest
+from PySide6.QtCore import QMimeData, QPointF, Qt, QUrl
+from PySide6.QtGui import QDragEnterEvent, QDropEvent
+from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
+
+from slgui import Campaign
+from slgui.api import Panel
+from slgui.app.components import registry
+from slgui.app.replay import create_replay
+from slgui.core.objective import Objective
+from slgui.gui import main_window, navigation
+from slgui.gui.campaign.panel import PAGES
+from slgui.gui.campaign.predictions import interval_text
+from slgui.gui.recent import recent
+from slgui.gui.tasks import settle
+from slgui.gui.tools import TOOLS
+
+SPEC = {
+    "name": "<b>Coupling</b>",
+    "parameter": [
+        {"name": "T", "kind": "number", "unit": "°C", "min": 20, "max": 100, "step": 10},
+        {"name": "base", "kind": "choice", "values": ["None", "=KOH"]},
+    ],
+    "objective": [{"name": "yield", "unit": "%", "goal": "maximize"}],
+}
+
+
+@pytest.fixture
+def campaign(tmp_path):
+    return Campaign.create(tmp_path / "coupling.slgui", SPEC)
+
+
+def opened(window, campaign, page=""):
+    navigation.open_campaign(campaign.path, page)
+    settle()
+    return window.current
+
+
+def statuses(campaign):
+    return campaign.experiments()["status"].tolist()
+
+
+def drop(window, qapp, *paths):
+    data = QMimeData()
+    data.setUrls([QUrl.fromLocalFile(path) for path in paths])
+    how = (
+        Qt.DropAction.CopyAction,
+        data,
+        Qt.MouseButton.LeftButton,
+        Qt.KeyboardModifier.NoModifier,
+    )
+    qapp.sendEvent(window, QDragEnterEvent(window.rect().center(), *how))
+    qapp.sendEvent(window, QDropEvent(QPointF(window.rect().center()), *how))
+    settle()
+
+
+def test_a_batch_is_suggested_changed_and_exported(window, campaign, click, choose_file, tmp_path):
+    page = opened(window, campaign).page
+    page.count.setValue(3)
+    click(window, "Suggest the next batch")
+    first, second, third = (experiment.id for experiment in page.awaited)
+    page.table.selectRow(0)
+    assert page.shared.selection == (first,)
+    assert page.outlook.reason.text() == page.awaited[0].reason != ""
+    click(window, "Reject")
+    page.table.selectRow(0)
+    click(window, "Replicate")
+    click(window, "Mark running")
+    page.table.edited.emit([(third, "T", "92,5")])
+    settle()
+    assert statuses(campaign) == ["rejected", "running", "planned", "planned"]
+    choose_file(path := tmp_path / "batch.xlsx")
+    click(window, "Export…")
+    sheet = pd.read_excel(path, keep_default_na=False, engine="calamine")
+    assert sheet["id"].tolist()[:2] == [second, third]
+    assert sheet.iloc[:, 1].tolist() == [sheet.iloc[0, 1], 92.5, sheet.iloc[0, 1]]
+
+
+def test_a_control_is_added_only_once_its_form_is_right(window, campaign, click):
+    opened(window, campaign).page.add_own("control")
+    dialog = window.findChild(QDialog)
+    click(dialog, "Add")
+    assert "T" in dialog.tasks.banner.text
+    assert statuses(campaign) == []
+    dialog.findChildren(QLineEdit)[0].setText("25")
+    click(dialog, "Add")
+    [control] = window.current.page.awaited
+    assert (control.role, control.conditions) == ("control", {"T": 25, "base": "None"})
+
+
+def test_a_mixture_is_edited_as_a_whole_in_the_percentages_shown(window, click, tmp_path):
+    blend = {"name": "blend", "kind": "mixture", "components": ["A", "B"], "percent": True}
+    campaign = Campaign.create(tmp_path / "b.slgui", SPEC | {"parameter": [blend]})
+    campaign.suggest(1)
+    opened(window, campaign).page.table.selectRow(0)
+    click(window, "Edit…")
+    dialog = window.findChild(QDialog)
+    for line, text in zip(dialog.findChildren(QLineEdit), ("7", "93"), strict=True):
+        line.setText(text)
+    click(dialog, "Change")
+    assert campaign.record().experiments[0].conditions == {"A": 0.07, "B": 0.93}
+    assert window.current.page.table.rows.text(0, 2) == "7"
+
+
+def test_used_up_candidates_are_said_in_words(window, campaign):
+    panel = opened(window, campaign)
+    panel.suggest(20)
+    settle()
+    assert "Only 18" in panel.page.banner.text
+    panel.suggest(1)
+    settle()
+    assert panel.page.banner.button.text() == "Widen the design"
+
+
+def test_a_change_from_outside_is_noticed_logged_and_undone(window, campaign, click, qtbot):
+    panel = opened(window, campaign, "log")
+    campaign.suggest(2)
+    qtbot.waitUntil(lambda: panel.page.table.rows.rowCount() == 2)
+    click(window, "Undo")
+    assert statuses(campaign) == []
+    assert panel.page.table.rows.text(0, 3).startswith("Undid: Planned batch 1")
+    click(panel.banner, "Redo")
+    assert statuses(campaign) == ["planned"] * 2
+
+
+def test_undo_never_takes_back_a_change_that_was_not_seen(window, campaign):
+    campaign.suggest(1)
+    panel = opened(window, campaign)
+    campaign.suggest(1)
+    panel.undo()
+    settle()
+    assert statuses(campaign) == ["planned"] * 2
+    assert panel.banner.tone == "error"
+
+
+def test_a_range_is_widened_without_losing_results_or_other_changes(window, campaign, click):
+    campaign.add_results(campaign.suggest(2).assign(**{"yield": [1.0, 2.0]}))
+    panel = opened(window, campaign, "design")
+    heat = panel.page.editor.parameters.items[0]
+    assert heat.entries["name"].isReadOnly()
+    heat.entries["max"].setText("150")
+    campaign.set_design(campaign.design.replace(budget=40))
+    panel.suggest()
+    settle()
+    click(window, "Go to Design")
+    click(window, "Apply changes")
+    assert (campaign.design.parameter("T").max, campaign.design.budget) == (150, 40)
+    assert statuses(campaign) == ["measured"] * 2
+    click(window, "Undo")
+    assert panel.page.editor.parameters.items[0].entries["max"].text() == "100"
+
+
+def test_closing_asks_before_edits_are_lost(window, campaign, monkeypatch):
+    opened(window, campaign, "design").page.editor.name.setText("Other")
+    for agreed, tabs in ((False, 2), (True, 1)):
+        monkeypatch.setattr(main_window, "confirm", lambda *words, agreed=agreed: agreed)
+        window.close_tab(1)
+        assert window.tabs.count() == tabs
+
+
+def test_step_pause_and_run(window, click, tmp_path, qtbot):
+    table = pd.DataFrame({"x": range(12), "y": [(x - 7.0) ** 2 for x in range(12)]})
+    campaign = create_replay(tmp_path / "r.slgui", table, {"y": "minimize"})
+    quick = campaign.design
+    bar = opened(window, campaign, "log").run_bar
+    bar.batch.setValue(2)
+    click(window, "Step")
+    assert statuses(campaign) == ["measured"] * 2
+    campaign.set_design(quick.replace(instrument={"name": "replay", "seconds": 60}))
+    bar.run_button.click()
+    qtbot.waitUntil(lambda: len(statuses(campaign)) == 4)
+    click(window, "Pause")
+    assert statuses(campaign).count("measured") == 2
+    campaign.set_design(quick)
+    click(window, "Run")
+    assert statuses(campaign) == ["measured"] * 12
+    assert "Every candidate" in bar.banner.text
+
+
+def test_dropped_campaigns_open_once_each_and_are_remembered(window, campaign, qapp, tmp_path):
+    other = Campaign.create(tmp_path / "R&D.slgui", SPEC)
+    drop(window, qapp, campaign.path, other.path, campaign.path)
+    assert window.campaigns() == [campaign.path, other.path]
+    assert set(recent()) == {campaign.path, other.path}
+
+
+def test_a_damaged_campaign_is_named_and_left_alone(window, tmp_path):
+    (path := tmp_path / "bad.slgui").write_text("not a campaign")
+    navigation.open_campaign(path)
+    settle()
+    assert "bad.slgui" in window.tabs.currentWidget().tasks.banner.text
+    assert (path.read_text(), recent()) == ("not a campaign", [])
+
+
+def test_every_page_and_tool_opens_and_fits_a_small_screen(window, campaign):
+    campaign.add_results(campaign.suggest(4).assign(**{"yield": [1.0, 2.0, 5.0, 3.0]}))
+    campaign.suggest(2)
+    for name in PAGES:
+        assert opened(window, campaign, name).page.isVisible(), name
+    for name in TOOLS:
+        navigation.open_panel(name)
+        settle()
+        assert window.current.isVisible(), name
+    assert (window.width(), window.height()) == (1366, 730)
+
+
+def test_the_manual_opens_offline(window):
+    navigation.open_help("window")
+    settle()
+    assert "Keyboard" in window.current.reader.toPlainText()
+
+
+class Counter(Panel):
+    name, title, help = "counter", "Counter", "Counts the open campaigns."
+
+    def build(self, window):
+        text = QLabel(objectName="answer")
+        window.run(lambda progress: 1 / len(window.campaigns()), lambda x: text.setText(str(x)))
+        return text
+
+
+def test_a_plugins_panel_is_hosted_and_blamed(window, campaign, monkeypatch):
+    monkeypatch.setattr(registry(), "listings", list(registry().listings))
+    registry().add(Counter, "a colleague")
+    window.warm_up()
+    settle()
+    navigation.open_panel("plugin:counter")
+    settle()
+    assert "The panel 'counter' failed" in window.current.banner.text
+    window.close_tab(1)
+    opened(window, campaign)
+    navigation.open_panel("plugin:counter")
+    settle()
+    assert window.current.findChild(QLabel, "answer").text() == "1.0"
+
+
+@pytest.mark.parametrize(
+    ("predicted", "text"),
+    [((0.41234, 0.01), "0.412 ± 0.020"), ((1234.5, 100), "1230 ± 200"), (None, "")],
+)
+def test_an_interval_has_no_more_digits_than_it_warrants(predicted, text):
+    assert interval_text(Objective(name="y", goal="maximize"), predicted) == text
+
+
+def test_the_window_paints_before_anything_heavy_is_imported_and_quits_cleanly():
+    script = """
+import sys
+from slgui.gui import launch
+first = launch._after_first_paint
+def painted(window, path):
+    print([name for name in ("numpy", "pandas", "pydantic", "typer") if name in sys.modules])
+    first(window, path)
+    window.close()
+launch._after_first_paint = painted
+sys.exit(launch.main())
+"""
+    run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=90)
+    assert (run.returncode, run.stdout.strip()) == (0, "[]"), run.stderr

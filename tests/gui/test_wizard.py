@@ -1,0 +1,101 @@
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.app.templates import templates
+from slgui.gui import navigation
+from slgui.gui.tasks import settle
+
+SHEET = """Screen of 3 March;;;;
+Entry;Ligand;T (°C);Yield (%);Notes
+1;XPhos;80;12,5;
+2;SPhos;100;45,1;cloudy
+3;None;120;{third};
+4;XPhos;120;67,3;
+"""
+
+
+@pytest.fixture
+def sheet(tmp_path, choose_file):
+    def write(third="3,2"):
+        choose_file(path := tmp_path / "screen.csv")
+        path.write_text(SHEET.format(third=third), encoding="cp1252")
+        return path
+
+    return write
+
+
+def test_two_clicks_and_a_file_lead_from_a_spreadsheet_to_suggestions(window, click, sheet):
+    path = sheet()
+    click(window, "Start from my spreadsheet")
+    assert window.current.sheet.status.text().startswith("4 results")
+    window.current.batch.setValue(3)
+    click(window, "Create and suggest")
+    table = Campaign.open(path.with_suffix(".slgui")).experiments()
+    assert table["Yield"].tolist()[:4] == [12.5, 45.1, 3.2, 67.3]
+    assert table["status"].tolist()[4:] == ["planned"] * 3
+    assert window.current.page.table.rows.rowCount() == 3
+    assert window.tabs.count() == 2
+
+
+def test_what_a_sheet_leaves_open_is_asked_before_anything_is_made(window, click, sheet):
+    path = sheet("n.d.")
+    click(window, "Start from my spreadsheet")
+    wizard = window.current
+    assert not wizard.create_button.isEnabled()
+    [question] = wizard.sheet.questions.rows.values()
+    question.choice.set_value("failed")
+    settle()
+    click(window, "Adjust the design…")
+    heat = wizard.editor.parameters.items[1]
+    assert heat.entries["name"].isReadOnly()
+    heat.mode.set_value(True)
+    heat.entries["values"].setText("60, 80, 140")
+    click(window, "Create and suggest")
+    campaign = Campaign.open(path.with_suffix(".slgui"))
+    assert campaign.design.parameter("T").values == (60, 80, 140)
+    assert campaign.record().experiments[2].status == "failed"
+
+
+@pytest.mark.parametrize("title", ["Catalyst compositions", "Reaction conditions", "Formulation"])
+def test_a_template_gives_a_first_batch_and_overwrites_nothing(window, click, tmp_path, title):
+    assert all(template.description for template in templates())
+    (taken := tmp_path / f"{title}.slgui").write_text("mine")
+    click(window, "New campaign")
+    click(window, title)
+    click(window, "Create and suggest")
+    assert len(Campaign.open(tmp_path / f"{title} 2.slgui").experiments()) == 8
+    assert taken.read_text() == "mine"
+
+
+def test_a_strategy_handed_over_by_another_panel_is_kept(window, click, sheet):
+    navigation.new_campaign({"aim": "many", "model": "random-forest"}, path := sheet())
+    settle()
+    window.current.batch.setValue(1)
+    click(window, "Create and suggest")
+    design = Campaign.open(path.with_suffix(".slgui")).design
+    assert (design.aim, design.model.name) == ("many", "random-forest")
+
+
+def test_a_file_that_is_no_table_gets_a_message_and_makes_nothing(window, tmp_path):
+    (path := tmp_path / "broken.xlsx").write_bytes(b"PK\x03\x04 not a workbook")
+    navigation.new_campaign(table=path)
+    settle()
+    assert "broken.xlsx" in window.current.banner.text
+    assert not window.current.create_button.isEnabled()
+
+
+def test_a_real_plate_is_replayed_by_clicks_alone(window, click, choose_file, data, tmp_path):
+    plate = pd.read_csv(source := data / "oer" / "plate_3496.csv")
+    choose_file(source)
+    click(window, "New campaign")
+    click(window, "Replay a measured table")
+    click(window, "Minimise")
+    assert "2,121 candidates" in window.current.sheet.status.text()
+    choose_file(path := tmp_path / "plate.slgui")
+    click(window, window.current.place.text())
+    click(window, "Create the replay")
+    click(window, "Run")
+    found = Campaign.open(path).experiments()["overpotential"]
+    assert len(found) == 100
+    assert (found <= plate["overpotential"].nsmallest(21).max()).sum() >= 16
