@@ -10,6 +10,7 @@ from typing import ClassVar, Literal
 import numpy as np
 
 from slgui.api.component import Component
+from slgui.core.design import Aim
 from slgui.core.progress import Progress
 from slgui.core.value import Floats, Ints
 
@@ -58,6 +59,8 @@ class Dataset:
     history: tuple[Task, ...] = ()
     descriptors: Floats | None = None
     """(p,) this task's own descriptors, like those of the history."""
+    aim: Aim = "best"
+    """What the results are modelled for."""
 
 
 @dataclass(frozen=True)
@@ -115,6 +118,10 @@ class Posterior(ABC):
         It lets an acquisition see what one experiment would teach about the others.
         """
         return None
+
+    def tempered(self) -> "Posterior":
+        """The same belief on a scale, in no unit, on which a few wild results do not dominate."""
+        return self
 
     def assume(self, index: int, value: float | None = None) -> "Posterior":
         """The belief if a candidate were measured as `value` (by default, as expected).

@@ -22,9 +22,14 @@ class AutoModel(Model):
 
 
 def _suited(data: Dataset) -> type[Model]:
+    # The other families are imported here because they build on this one.
     if data.history:
-        # Imported here because it builds on this package.
         from slgui_plugins.transfer.multitask import MultiTask
 
         return MultiTask
+    choices = any(feature.kind == "level" for feature in data.features)
+    if data.aim == "many" and data.grades == (0.0, 1.0) and not choices:
+        from slgui_plugins.search.limits import Limits
+
+        return Limits
     return GaussianProcess
