@@ -58,7 +58,7 @@ class Matching:
         ]
         rest = [entry for entry in entries if entry.row not in named and entry.row not in placed]
         direct, strangers = self._without_strangers(direct)
-        direct, replicates = self._once_each(direct)
+        direct, replicates = self._once_each([self._as_dispensed(match) for match in direct])
         self._claimed = {match.target.id for match in direct if match.target}
         matches = direct + self._by_conditions([*rest, *strangers, *replicates], bool(direct))
         return sorted(matches, key=lambda match: match.entry.row)
@@ -140,6 +140,26 @@ class Matching:
         low, high = parameter.span if isinstance(parameter, Number) else (0.0, 1.0)
         gap = abs(float(entry.conditions[name]) - float(target.conditions[name]))
         return gap > _FAR * (high - low)
+
+    def _as_dispensed(self, match: Match) -> Match:
+        """A sheet from before the worklist has the targets, not what the robot made of them."""
+        entry, target = match.entry, match.target
+        if target is None or not target.well or not self.rounding.dosed:
+            return match
+        stale = self.rounding.dosed & {*self.rounding.edited(entry, target)}
+        if not stale:
+            return match
+        name = min(stale)
+        answer = self.reading.ask(
+            "dosed",
+            f"{self.sheet.place(entry.row)} has {name} {entry.conditions[name]:g}, but the "
+            f"worklist dispensed {target.conditions[name]:g}. Which was in the well?",
+            {"worklist": "what the worklist dispensed", "sheet": "what the sheet says"},
+        )
+        if answer == "sheet":
+            return match
+        kept = {n: value for n, value in entry.conditions.items() if n not in stale}
+        return replace(match, entry=replace(entry, conditions=kept))
 
     def _once_each(self, matches: list[Match]) -> tuple[list[Match], list[Entry]]:
         """Where several rows name one experiment, the further ones are copies or replicates."""

@@ -1,7 +1,7 @@
 """What a sheet would change, and changing it: all of it or none."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
@@ -58,6 +58,8 @@ class Preview:
     """The design with the sheet's new levels, if it has any."""
     memory: Mapping[tuple[str, str], Any] = field(default_factory=dict)
     """What later imports should know, by kind and key."""
+    again: "Callable[[Record], Preview] | None" = None
+    """Works it out for a later state."""
 
     @property
     def open_questions(self) -> list[Question]:
@@ -104,11 +106,14 @@ def preview(record: Record, source: Source, answers: Answers | None = None) -> P
     except Unsettled as unsettled:
         return Preview("", record, questions=unsettled.questions)
     sheet.require_rows()
-    return _preview(record, Reading(sheet, columns.remembered(record, sheet) | dict(answers or {})))
+    found = _preview(
+        record, Reading(sheet, columns.remembered(record, sheet) | {**(answers or {})})
+    )
+    return replace(found, again=lambda later: preview(later, sheet, answers))
 
 
 def preview_typed(
-    record: Record, cells: Iterable[tuple[str, str, str]], answers: Answers | None = None
+    record: Record, cells: Sequence[tuple[str, str, str]], answers: Answers | None = None
 ) -> Preview:
     """For (id, column, text) typed over the record. An empty text clears a result or a note."""
     rows: dict[str, dict[str, str]] = defaultdict(dict)
@@ -134,7 +139,9 @@ def preview_typed(
             new = replace(new, note=row["note"])
             line = replace(line, kind="matched", text="a note") if line.kind == "skipped" else line
         lines.append(replace(line, experiment=None if new == old else new))
-    return replace(found, lines=tuple(lines))
+    return replace(
+        found, lines=tuple(lines), again=lambda later: preview_typed(later, cells, answers)
+    )
 
 
 def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
@@ -166,7 +173,10 @@ def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
         tuple(lines),
         tuple(reading.questions.values()),
         answers,
-        (*(f"Skipped: {part}" for part in sheet.skipped), *dict.fromkeys(reading.remarks)),
+        (
+            *(f"Skipped {part[0].lower()}{part[1:]}." for part in sheet.skipped),
+            *dict.fromkeys(reading.remarks),
+        ),
         _with_new_levels(reading, design, changed),
         memory,
     )
@@ -251,7 +261,7 @@ class _Overtaken(InputError):
 
 
 def apply(campaign: Campaign, found: Preview) -> Preview:
-    """One logged, undoable change. Refused if the experiments have changed since the preview."""
+    """One logged, undoable change. Refused if it would now differ from the preview."""
     if found.open_questions:
         raise Unsettled(found.open_questions)
     if not found.changes:
@@ -262,7 +272,8 @@ def apply(campaign: Campaign, found: Preview) -> Preview:
     )
     with campaign.change(_log_text(found)) as change:
         now = change.record
-        if (now.design, now.experiments) != (before.design, before.experiments):
+        later = found.again(now) if found.again and now.log != before.log else found
+        if (now.design, later.changes, later.open_questions) != (before.design, found.changes, []):
             raise _Overtaken("The campaign has just changed elsewhere. Import the sheet again.")
         if design:
             change.put_design(design)

@@ -26,13 +26,16 @@ class Rounding:
     """By column, how far a recorded value may lie from the one shown."""
     free: frozenset[str] = frozenset()
     """Continuous conditions, where a rounder value than planned is simply what was run."""
+    dosed: frozenset[str] = frozenset()
+    """Conditions that stocks set."""
 
     @classmethod
     def of(cls, record: Record, shown: Mapping[str, Floats]) -> Self:
         design = record.design
-        made = {c for p in design.parameters if isinstance(p, Mixture) for c in p.columns}
+        dosed: frozenset[str] = frozenset()
         if design.stocks and design.dosing:
-            made |= set(find_doses(design, design.stocks, design.dosing).columns)
+            dosed = frozenset(find_doses(design, design.stocks, design.dosing).columns)
+        made = dosed | {c for p in design.parameters if isinstance(p, Mixture) for c in p.columns}
         slack = {}
         for name, values in shown.items():
             decimals, digits = _precision(values)
@@ -41,7 +44,9 @@ class Rounding:
             rounded = fine or (name in made and (decimals > 1 or digits > 2))
             slack[name] = 0.500001 * 10.0**-decimals if rounded else 0.0
         free = {p.name for p in design.parameters if isinstance(p, Number) and p.size == np.inf}
-        return cls(slack, frozenset(() if record.get("table", "candidates") else free - made))
+        return cls(
+            slack, frozenset(() if record.get("table", "candidates") else free - made), dosed
+        )
 
     def tolerance(self, name: str, shown: float) -> float:
         if name not in self.slack:

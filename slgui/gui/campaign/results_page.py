@@ -6,7 +6,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from PySide6.QtGui import QAction, QGuiApplication, QKeyEvent, QKeySequence
+from PySide6.QtGui import QAction, QGuiApplication, QHideEvent, QKeyEvent, QKeySequence, QShowEvent
 from PySide6.QtWidgets import QInputDialog, QMenu, QStackedWidget
 
 from slgui.app import editing, importing
@@ -15,6 +15,7 @@ from slgui.app.insight import suspected_outliers
 from slgui.app.results_view import FILTERS, MEANINGS, ResultsView, results_view
 from slgui.app.tables import Pasted, Source, write_table
 from slgui.core.errors import Cancelled, SlguiError
+from slgui.core.experiment import PENDING
 from slgui.gui import files
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
@@ -47,13 +48,13 @@ class ResultsPage(Page):
         super().__init__(shared)
         self.dialog: ImportDialog | None = None
         self.curve: CurvePreview | None = None
+        self._arriving = False
+        self._left_with: tuple[str, ...] = ()
         self._dropped: deque[Path] = deque()
         self._view: ResultsView | None = None
         self._suspects: dict[str, str] = {}
         # Fitting a model must not hold up the saving of what is typed.
-        self.checks = TaskBar()
-        self.checks.setParent(self)
-        self.checks.hide()
+        self.checks = TaskBar.hidden(self)
 
         self.import_button = button("Import a sheet…", self.choose_sheet, "primary")
         self.next_button = button("Plan the next batch", lambda: shared.go_to("batch"))
@@ -137,7 +138,7 @@ class ResultsPage(Page):
             tips[id, "status"] = MEANINGS[status]
             if status in _TONES:
                 tones[id if _TONES[status] == "muted" else (id, "status")] = _TONES[status]
-            elif status in ("planned", "running"):
+            elif status in PENDING:
                 tones |= {(id, name): "info" for name in measured}
         for id, why in self._suspects.items():
             tones[id], tips[id] = "warning", why
@@ -155,6 +156,29 @@ class ResultsPage(Page):
         set_role(self.next_button, "primary")
         set_role(self.import_button, "primary" if view.awaited else "")
         self.show_selection(self.shared.selection)
+        if self._arriving:
+            self._arriving = False
+            self._go_to_first_awaited(measured[0])
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        # A selection made on another page is what the user came to see.
+        self._arriving = self.tasks.busy and self.shared.selection in ((), self._left_with)
+
+    def hideEvent(self, event: QHideEvent) -> None:
+        super().hideEvent(event)
+        self._left_with = self.shared.selection
+
+    def _go_to_first_awaited(self, objective: str) -> None:
+        """So that one can start typing at once, however long the campaign is."""
+        rows, record = self.table.rows, self.shared.record
+        awaited = {e.id for e in record.experiments if e.status in PENDING}
+        first = next((r for r in range(rows.rowCount()) if rows.id_at(r) in awaited), None)
+        if first is not None:
+            index = rows.index(first, rows.names.index(objective))
+            self.table.setCurrentIndex(index)
+            self.table.scrollTo(index, self.table.ScrollHint.PositionAtTop)
+            self.table.setFocus()
 
     def _show_suspects(self) -> None:
         self.filter.set_value("all")

@@ -1,6 +1,7 @@
 """The preview of an import: what is matched, added, corrected and skipped, before it happens."""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
@@ -43,14 +44,14 @@ class ImportDialog(QDialog):
             self.again_button, self.status, None, button("Cancel", self.reject), self.import_button
         )
         layout = column(row(label(name, "heading"), None, self.summary), self.tasks, self._asking)
-        layout.addWidget(self.table, 1)
-        layout.addWidget(self.remarks)
+        self.remarks.setFixedWidth(330)
+        layout.addLayout(row(self.table, self.remarks), 1)
         layout.addLayout(buttons)
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
         self._asking.hide()
         self.remarks.hide()
-        self.resize(940, 600)
+        self.resize(1120, 620)
         self.form.changed.connect(self._read)
         self._read()
 
@@ -81,18 +82,18 @@ class ImportDialog(QDialog):
         asked = {question.key for question in found.questions}
         self.form.forget(self.form.rows.keys() - asked - self.form.answers().keys())
         answered = [question for question in found.questions if question not in waiting]
-        self.form.set_questions(
-            [*waiting[:_MOST_QUESTIONS], *answered[:_MOST_QUESTIONS]], found.answers
-        )
+        questions = [
+            replace(question, text=question.text.replace(f"{found.name}, row", "Row"))
+            for question in (*waiting[:_MOST_QUESTIONS], *answered[:_MOST_QUESTIONS])
+        ]
+        self.form.set_questions(questions, found.answers)
         self._asking.setVisible(bool(self.form.rows))
-        self._asking.setFixedHeight(min(200, 46 * len(self.form.rows)))
+        self._asking.setFixedHeight(min(200, 38 * len(self.form.rows) + 6))
         tones = {(place, "action"): _TONES[line.kind] for place, line in enumerate(found.lines)}
         headers = {"row": "Row", "action": "What happens", "id": "Experiment", "details": "Details"}
         self.table.set_frame(rows, range(len(rows)), headers=headers, tones=tones)
-        self.remarks.setPlainText("\n".join(found.remarks[:500]))
+        self.remarks.setPlainText("\n\n".join(found.remarks[:500]))
         self.remarks.setVisible(bool(found.remarks))
-        lines = min(6, len(found.remarks))
-        self.remarks.setFixedHeight(lines * self.remarks.fontMetrics().lineSpacing() + 22)
         self.summary.setText(found.summary if found.lines else "")
         count = len(found.changes)
         if waiting:

@@ -13,7 +13,7 @@ _SEPARATORS = "\t;,|"
 _SAMPLE = 200
 
 
-def split_rows(text: str, name: str) -> list[list[str]]:
+def split_rows(text: str, name: str) -> list[tuple[str, ...]]:
     text = text.lstrip("\ufeff").replace("\0", "").removesuffix("\x1a")
     if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
         separator, text = declared[1], text[declared.end() :]
@@ -32,10 +32,12 @@ def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[st
     return csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=strict)
 
 
-def _rows(text: str, separator: str, name: str, strict: bool) -> list[list[str]]:
-    rows: list[list[str]] = []
+def _rows(text: str, separator: str, name: str, strict: bool) -> list[tuple[str, ...]]:
+    rows: list[tuple[str, ...]] = []
     try:
-        rows.extend(islice(_reader(text, separator, strict), MAX_ROWS + 2))
+        # Row by row, since one call into C would hold up the window's thread.
+        for row in islice(_reader(text, separator, strict), MAX_ROWS + 2):
+            rows.append(tuple(row))
     except csv.Error as error:
         # Text after a closing quotation mark is harmless; an open one swallows the rows below.
         if strict and "expected after" in str(error) and _quotes_close(text):

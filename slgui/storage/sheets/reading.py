@@ -131,7 +131,7 @@ class Reading:
 
     def take(self, name: str, column: Column) -> Column:
         self.used[name] = column
-        if fold(column.header) != fold(name) and not self.sheet.grid:
+        if fold(name) not in (fold(column.header), _stem(column.header)) and not self.sheet.grid:
             self.remarks.append(f"Column '{column.header}' is read as {name}.")
         return column
 

@@ -13,7 +13,7 @@ from slgui.storage.sheets.numbers import Cell, Written
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column, cell_text
 
-_PADDED = re.compile(r"^\s*0\d+\s*$", re.MULTILINE)
+_PADDED = re.compile(r"\n0\d+ *\n")
 
 
 def is_quantity(cell: Cell, written: Written | None) -> bool:
@@ -27,7 +27,7 @@ def is_quantity(cell: Cell, written: Written | None) -> bool:
 
 
 def holds_numbers(column: Column) -> bool:
-    if (fold(column.header) == "id" and column.typed) or _PADDED.search(column.typed):
+    if column.typed and (fold(column.header) == "id" or _PADDED.search(f"\n{column.typed}\n")):
         return False
     if column.bare is not None:
         return len(column.cells) > 0

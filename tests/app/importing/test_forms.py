@@ -131,7 +131,7 @@ def test_titles_gaps_and_a_mean_row_are_skipped_and_listed(bench, tmp_path):
     listed = "\n".join(bench.add(path).remarks)
     assert bench.values() == EXPECTED
     assert len(bench.record.experiments) == 4
-    for part in ("Screen 3", "Date:", "Row 10, a summary", "Row 11", "HPLC", "Column A", "Notes"):
+    for part in ("Screen 3", "Date:", "row 10, a summary", "row 11", "HPLC", "column A", "Notes"):
         assert part in listed
 
 
@@ -276,3 +276,10 @@ def test_a_preview_changes_nothing_and_is_refused_once_overtaken(bench):
     with pytest.raises(InputError, match="changed elsewhere"):
         importing.apply(bench.campaign, found)
     assert bench.values() == {"a": 99}
+
+
+def test_a_preview_outlives_changes_to_other_experiments(bench):
+    found = importing.preview(bench.record, Pasted(text()))
+    bench.add("id,yield\nd,99\n")
+    importing.apply(bench.campaign, found)
+    assert bench.values() == EXPECTED | {"d": 99}

@@ -77,13 +77,17 @@ def test_a_continuous_condition_set_to_a_rounder_value_is_recorded_as_run(make):
 
 def test_dosed_conditions_stay_what_was_dispensed(make):
     bench = make(
-        [Experiment("p", {"Pb": 0.063})],
+        [Experiment("p", {"Pb": 0.063}), Experiment("q", {"Pb": 0.501}, well="A1")],
         parameter=[{"name": "Pb", "kind": "number", "unit": "M", "min": 0, "max": 1}],
         stock=[{"name": "A", "contains": {"Pb": "1.5 M"}}, {"name": "DMF"}],
         dosing={"total": "500 uL"},
     )
     bench.add("id,Pb,yield\np,0.06,5\n")
     assert bench["p"].conditions == {"Pb": 0.063}
+    with pytest.raises(Unsettled, match=r"the worklist dispensed 0\.501"):
+        bench.add("id,Pb,yield\nq,0.5,5\n")
+    bench.add("id,Pb,yield\nq,0.5,5\n", dosed="worklist")
+    assert (bench["q"].conditions, bench["q"].status) == ({"Pb": 0.501}, "measured")
 
 
 def test_rounded_conditions_that_fit_two_plans_are_refused(make):
