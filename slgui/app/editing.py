@@ -98,7 +98,7 @@ def _open_batch(change: Change) -> int:
 def _checked(design: Design, given: Mapping[str, Any], known: Conditions) -> Conditions:
     conditions: dict[str, float | str] = {}
     for column, value in given.items():
-        if value == known.get(column):
+        if column in known and value == known[column]:
             conditions[column] = value
         elif value is None or value == "":
             continue

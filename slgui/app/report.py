@@ -20,7 +20,6 @@ from slgui.app.insight import Z90, Insight
 from slgui.app.planning import size
 from slgui.app.slides import Slide, pdf_slides
 from slgui.app.standing import standing
-from  import sought
 from slgui.core.design import AIM_TITLES, Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import PENDING, Experiment
@@ -104,7 +103,7 @@ def _summary(insight: Insight) -> list[str]:
     tally = ", ".join(f"{count} {status}" for status, count in counts.most_common()) or "none yet"
     among = size(design, record.table("candidates"))
     lines = [f"{AIM_TITLES[design.aim]} among {among}. Experiments on {date.today()}: {tally}."]
-    for objective in sought(design):
+    for objective in design.sought_objectives:
         if (leader := best_so_far(record, objective.name)).best:
             lines.append(
                 f"Best {objective.name}: {leader.text}, in {leader.best.id} ({leader.recipe})."
@@ -116,7 +115,7 @@ def _summary(insight: Insight) -> list[str]:
 
 def _progress(insight: Insight) -> Iterator[Slide]:
     record, charts, lines = insight.record, [], []
-    for objective in sought(insight.design):
+    for objective in insight.design.sought_objectives:
         stands = standing(record, objective.name, insight.progress.quiet())
         charts.append(best_so_far(record, objective.name).chart(stands))
         if stands and not insight.design.seeks_front:

@@ -68,6 +68,11 @@ class Design(Space):
         return tuple(objective for objective in self.objectives if not objective.formula)
 
     @property
+    def sought_objectives(self) -> tuple[Objective, ...]:
+        """Those that are measured and have a best value."""
+        return tuple(o for o in self.measured_objectives if o.goal != "limit")
+
+    @property
     def seeks_front(self) -> bool:
         """Whether several objectives are traded off along a Pareto front, not by weights."""
         wanted = [objective for objective in self.objectives if objective.goal != "limit"]

@@ -8,7 +8,7 @@ import numpy as np
 
 from slgui.api import Posterior, normal_cdf
 from slgui.core.objective import Objective
-from slgui.core.value import Floats, Mask
+from slgui.core.value import Floats, Ints, Mask
 from slgui.engine import pareto
 
 # Beyond this many front points, those nearest to another are left out of the acquisition, whose
@@ -29,6 +29,9 @@ class Known(Posterior):
 
     def assume(self, index: int, value: float | None = None) -> Self:
         return self
+
+    def covariance(self, rows: Ints) -> Floats:
+        return np.zeros((len(rows), len(rows)))
 
 
 def merit_moments(objective: Objective, mean: Floats, sd: Floats) -> tuple[Floats, Floats]:
@@ -95,6 +98,14 @@ class Combined(Posterior):
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         return self._fold([part.predict(x) for part in self.parts])
+
+    def covariance(self, rows: Ints) -> Floats | None:
+        total = np.zeros((len(rows), len(rows)))
+        for objective, weight, part in zip(self.objectives, self.weights, self.parts, strict=True):
+            if objective.value is not None or (own := part.covariance(rows)) is None:
+                return None
+            total += weight**2 * own
+        return total
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:
         draws = [part.sample(rng, count) for part in self.parts]

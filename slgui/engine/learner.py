@@ -47,7 +47,8 @@ class Learner:
         if objective.sign < 0:
             history = tuple(replace(task, y=-task.y) for task in history)
         threshold, grades = _scale(objective)
-        data = Dataset(self.features, x, y, threshold, grades, history, evidence.descriptors)
+        descriptors, aim = evidence.descriptors, self.design.aim
+        data = Dataset(self.features, x, y, threshold, grades, history, descriptors, aim=aim)
         if evidence.bounds is None or grades:
             return data
         return self._beyond_bounds(data, objective.sign * evidence.bounds[known, column], objective)

@@ -91,8 +91,11 @@ class Planner:
                 values = np.nan_to_num(objective.sign * pool.computed[objective.name], nan=0.0)
                 posteriors[objective.name] = goals.Known(pool.x, values)
             elif self.acquisition.ready(data := self.learner.dataset(evidence, column)):
-                posteriors[objective.name] = self.learner.fit(objective, data, pool.x)
-                learnt[column] = data
+                belief = self.learner.fit(objective, data, pool.x)
+                # With all its history set aside, a campaign opens as it would without any.
+                alone = belief.trust and not any(belief.trust.values())
+                if not alone or self.acquisition.ready(replace(data, history=())):
+                    posteriors[objective.name], learnt[column] = belief, data
         columns = [
             c for c, o in enumerate(objectives) if o.name in posteriors and o.goal != "limit"
         ]
