@@ -5,59 +5,74 @@ from typing import ClassVar
 import numpy as np
 
 from slgui.api import Dataset, Fitting, Floats, Model, Posterior, Settings
+from slgui_plugins.models.belief import Belief
+from slgui_plugins.models.effects import EffectsKernel
 from slgui_plugins.models.kernel import Kernel, PaperKernel
-from slgui_plugins.models.process import Process, ProcessPosterior
+from slgui_plugins.models.process import Candidates, Process
+from slgui_plugins.models.scaling import standardise, temper
 from slgui_plugins.models.tuning import tune
 
 MOST_ADDED = 64
+"""Results that are added one by one before the factors are made afresh."""
 MOST_TUNED = 400
-
-
-def standardise(y: Floats) -> tuple[Floats, float, float]:
-    centre = float(y.sum()) / len(y)
-    y = y - centre
-    scale = float(y @ y / len(y)) ** 0.5
-    if scale <= 1e-12 * abs(centre):
-        scale = abs(centre) or 1.0
-    return y / scale, centre, scale
+"""Results that the hyperparameters are fitted to."""
 
 
 class GaussianProcess(Model):
+    """The hyperparameters are refitted at fixed counts of results, each time from the last.
+
+    A new instance goes through the same counts, so it ends with the very same numbers as one
+    that was given the results one at a time.
+    """
+
     name = "gp"
     title = "Gaussian process"
     help = "A smooth model with honest error bars, which learns how much each parameter matters."
-    kernel: ClassVar[type[Kernel]] = Kernel
+    kernel: ClassVar[type[Kernel]] = EffectsKernel
+    tempers: ClassVar[bool] = True
     growth: ClassVar[float] = 1.2
+    steps: ClassVar[int] = 2
 
     def __init__(self, settings: Settings | None = None) -> None:
         super().__init__(settings)
         self._data: Dataset | None = None
+        self._candidates: Candidates | None = None
+        self._process: Process | None = None
 
     def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
+        # Cleared meanwhile, so that a cancelled fit leaves nothing half done to build on.
         last, self._data = self._data, None
         if last is None or not _extends(data, last):
             self._kernel = self.kernel(data.features)
-            self._theta, self._tuned = self._kernel.centre, 1
-            self._process: Process | None = None
+            self._theta, self._tuned, self._candidates = self._kernel.centre, 1, None
+        if self._candidates is None or self._candidates.x is not candidates:
+            self._process, self._candidates = None, Candidates(self._kernel, candidates)
         count = len(data.y)
         while (due := int(self._tuned * self.growth) + 1) <= count:
             fitting.progress.check()
-            rows = np.random.default_rng(0).permutation(due)[:MOST_TUNED]
-            y = standardise(data.y[rows])[0]
-            self._theta = tune(self._kernel, self._theta, data.x[rows], y, 3)
-            self._tuned, self._process = due, None
+            self._tune(data, due)
         start = count - (count - self._tuned) % MOST_ADDED
-        process = self._process
-        if process is None or process.candidates is not candidates or process.count < start:
-            process = self._process = None
+        if self._process is None or self._process.count < start:
+            self._process = None  # Its memory is needed for the next.
             room = min(MOST_ADDED, due - start)
-            process = self._process = Process(
-                self._kernel, self._theta, data.x[:start], candidates, room, fitting.progress
+            self._process = Process(
+                self._theta, data.x[:start], self._candidates, room, fitting.progress
             )
-        for row in range(process.count, count):
-            process.add(data.x[row : row + 1])
+        for row in range(self._process.count, count):
+            self._process.add(data.x[row : row + 1])
         self._data = Dataset(data.features, data.x.copy(), data.y.copy())
-        return ProcessPosterior(process, *standardise(data.y))
+        return Belief(self._process, data.y, temper(data.y) if self.tempers else None)
+
+    def _tune(self, data: Dataset, count: int) -> None:
+        self._tuned, self._process = count, None
+        x, y = data.x[:count], data.y[:count]
+        if count > MOST_TUNED:
+            rows = np.random.default_rng(count).permutation(count)[:MOST_TUNED]
+            x, y = x[rows], y[rows]
+        # Equal results say nothing of how far they would differ elsewhere.
+        if count >= 4 and y.min() < y.max():
+            y = temper(y) if self.tempers else standardise(y)[0]
+            self._theta = tune(self._kernel, self._theta, x, y, self.steps)
 
 
 class PaperProcess(GaussianProcess):
@@ -65,6 +80,9 @@ class PaperProcess(GaussianProcess):
     title = "Gaussian process of Rohr et al."
     help = "The Gaussian process of the 2020 benchmark paper, with one length for all parameters."
     kernel = PaperKernel
+    tempers = False
+    growth = 1.05
+    steps = 6
 
 
 def _extends(data: Dataset, last: Dataset) -> bool:

@@ -1,5 +1,6 @@
 """Covariance functions, in units of the variance of the results."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
 
@@ -9,7 +10,7 @@ from numpy.typing import NDArray
 from slgui.api import Feature, Floats
 
 Array = NDArray[Any]
-"""Single precision where there is a column per candidate, double elsewhere."""
+"""Single precision where there is a row per candidate, double elsewhere."""
 
 Slopes = Callable[[Floats, Floats], tuple[Floats, Floats]]
 """From K⁻¹ and α = K⁻¹y: tr(K⁻¹ ∂K/∂θ), (p,), and (∂K/∂θ) α, (p, n)."""
@@ -32,75 +33,67 @@ def matern(squares: Array) -> Array:
     return squares
 
 
-class Kernel:
-    """Matérn 5/2 with a length per input, on the square roots of fractions.
+class Kernel(ABC):
+    """θ holds the logarithms of the hyperparameters, under a normal prior.
 
-    θ holds the logarithms of the signal variance, the noise variance and the lengths.
+    A row `x` has the place `embed(x) * scales(θ)`, and covariances are between places.
     """
 
-    def __init__(self, features: Sequence[Feature]) -> None:
-        self.roots = np.array([f.kind == "fraction" for f in features])
-        keys = [(f.parameter, f.kind) if f.kind in ("level", "descriptor") else f for f in features]
-        groups = {key: i for i, key in enumerate(dict.fromkeys(keys))}
-        self.group = np.array([groups[key] for key in keys])
-        sizes = np.bincount(self.group)[self.group]
-        shared = np.array([f.kind == "descriptor" for f in features])
-        levels = np.array([f.kind == "level" for f in features])
-        self.weight = np.where(shared, sizes**-0.5, np.where(levels, 0.5**0.5, 1.0))
-        length = np.log(0.4 * np.sqrt(len(groups)))
-        self.centre = np.array([0.0, np.log(0.03), *[length] * len(groups)])
-        self.precision = np.diag(np.array([1.0, 1.5, *[0.7] * len(groups)]) ** -2)
+    centre: Floats
+    precision: Floats
 
-    def place(self, theta: Floats, x: Floats) -> Floats:
-        """(n, e) the rows `x` in the coordinates that `between` takes."""
-        x = np.where(self.roots, np.sqrt(np.abs(x)), x) - 0.5
-        return x * (5**0.5 * self.weight * np.exp(-theta[2:])[self.group])
+    @abstractmethod
+    def __init__(self, features: Sequence[Feature]) -> None: ...
 
-    def between(self, theta: Floats, a: Array, b: Array) -> Array:
-        covariance = matern(squared_distances(a, b))
-        covariance *= float(np.exp(theta[0]))
-        covariance += 1
-        return covariance
+    @abstractmethod
+    def embed(self, x: Floats) -> Floats: ...
 
-    def variance(self, theta: Floats, a: Array) -> Floats:
-        return np.full(len(a), 1 + np.exp(theta[0]))
+    @abstractmethod
+    def scales(self, theta: Floats) -> Floats: ...
 
+    @abstractmethod
+    def between(self, theta: Floats, a: Array, b: Array) -> Array: ...
+
+    @abstractmethod
+    def variance(self, theta: Floats, a: Array) -> Array: ...
+
+    @abstractmethod
     def noise(self, theta: Floats) -> float:
-        return float(np.exp(theta[1])) + 1e-4
+        """The variance of repeated measurements."""
 
-    def gram(self, theta: Floats, x: Floats) -> tuple[Floats, Slopes]:
-        """The covariance of measurements at `x`, noise included, and its derivatives."""
-        a = self.place(theta, x)
-        squares = squared_distances(a, a)
-        r = np.sqrt(squares)
-        decay = np.exp(theta[0] - r)
-        signal = decay * (1 + r + squares / 3)
-        gram = signal + 1
-        gram.flat[:: len(a) + 1] += self.noise(theta)
-
-        def slopes(inverse: Floats, alpha: Floats) -> tuple[Floats, Floats]:
-            # ∂K/∂log(length j) = slope ∘ (a_ij - a_kj)², expanded so as to need no (d, n, n) array.
-            slope = decay * (1 + r) / 3
-            both = slope * inverse
-            traces = 2 * (both.sum(axis=1) @ a**2 - (a * (both @ a)).sum(axis=0))
-            slope *= alpha
-            pulls = a**2 * slope.sum(axis=1)[:, None] - 2 * a * (slope @ a) + slope @ a**2
-            member = self.group == np.arange(len(theta) - 2)[:, None]
-            noise = np.exp(theta[1])
-            return (
-                np.array([np.vdot(inverse, signal), noise * inverse.trace(), *(member @ traces)]),
-                np.vstack([signal @ alpha, noise * alpha, member @ pulls.T]),
-            )
-
-        return gram, slopes
+    @abstractmethod
+    def gram(self, theta: Floats, a: Floats) -> tuple[Floats, Slopes]:
+        """The covariance between the places `a`, without noise, and the derivatives with it."""
 
 
 class PaperKernel(Kernel):
-    """Constant × Matérn 5/2 with one length, starting from 1, and a noise variance of 0.01."""
+    """Constant × Matérn 5/2 with one length, and a noise variance of 0.01.
+
+    θ is the constant and the length; both start from 1, under a prior that hardly counts.
+    """
 
     def __init__(self, features: Sequence[Feature]) -> None:
-        self.roots = np.zeros(len(features), bool)
-        self.group = np.zeros(len(features), int)
-        self.weight = np.ones(len(features))
-        self.centre = np.array([0.0, np.log(0.01), 0.0])
-        self.precision = np.diag([0.1, 1e9, 0.1])
+        self._width = len(features)
+        self.centre, self.precision = np.zeros(2), 0.1 * np.eye(2)
+
+    def embed(self, x: Floats) -> Floats:
+        return 5**0.5 * (x - 0.5)
+
+    def scales(self, theta: Floats) -> Floats:
+        return np.full(self._width, np.exp(-theta[1]))
+
+    def between(self, theta: Floats, a: Array, b: Array) -> Array:
+        return float(np.exp(theta[0])) * matern(squared_distances(a, b))
+
+    def variance(self, theta: Floats, a: Array) -> Array:
+        return np.full(len(a), np.exp(theta[0]))
+
+    def noise(self, theta: Floats) -> float:
+        return 0.01
+
+    def gram(self, theta: Floats, a: Floats) -> tuple[Floats, Slopes]:
+        squares = squared_distances(a, a)
+        r = np.sqrt(squares)
+        gram = self.between(theta, a, a)
+        both = np.array([gram, np.exp(theta[0] - r) * (1 + r) * squares / 3])
+        return gram, lambda inverse, alpha: ((both * inverse).sum(axis=(1, 2)), both @ alpha)

@@ -1,0 +1,158 @@
+"""The default covariance: what each parameter does alone, in pairs, and all together."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from slgui.api import Feature, Floats
+from slgui_plugins.models.kernel import Array, Kernel, Slopes, matern, squared_distances
+
+
+class Prior(NamedTuple):
+    """Logarithms, for a design with one parameter; more parameters share the variance."""
+
+    length: float
+    effect: float
+
+
+# These were chosen by back-tests on some tables and confirmed on others: see docs/planner.md.
+PRIORS = {
+    "number": Prior(-1.05, -0.5),
+    "fraction": Prior(-1.4, -0.7),
+    "level": Prior(-0.4, -0.7),
+    "descriptor": Prior(0.0, -1.5),
+}
+SIGNAL, NOISE, PAIRS = 0.3, -2.85, -2.9
+FRACTION_POWER = 0.67
+"""The first tenth of a component changes more than the last does."""
+LEVELS_POWER = 0.65
+"""A choice among many values tends to matter more than one among few."""
+WAVES = np.arange(1, 5) ** -0.8 / np.linalg.norm(np.arange(1, 5) ** -0.8)
+"""The weights of a straight line and of three ever shorter waves, in the effect of a number."""
+MOST_WAVED = 30
+LEAST_NOISE = 1e-4
+
+
+class EffectsKernel(Kernel):
+    """k = 1 + signal · Matérn(a, a′) + A + pairs · A², with A = p·p′ the sum of the effects.
+
+    A place is a, the inputs over their lengths, and then p, a few basis functions of each
+    input. An input is a number, a fraction, a choice, or all the descriptors of a choice.
+    θ holds signal, noise, pairs, a length per input and the variance of each input's effect.
+    """
+
+    def __init__(self, features: Sequence[Feature]) -> None:
+        keys = [(f.parameter, f.kind) if f.kind in ("level", "descriptor") else f for f in features]
+        kinds = {key: feature.kind for key, feature in zip(keys, features, strict=True)}
+        numbers = {key: number for number, key in enumerate(kinds)}
+        inputs = np.array([numbers[key] for key in keys])
+        sizes = np.bincount(inputs)
+        kind = np.array([feature.kind for feature in features])
+        level, descriptor = kind == "level", kind == "descriptor"
+        self._width, self._count = len(features), len(kinds)
+        self._fractions = np.flatnonzero(kind == "fraction")
+        waved = np.flatnonzero(~level & ~descriptor)
+        self._waved = waved if len(waved) <= MOST_WAVED else waved[:0]
+
+        # By column of a place: its input, then what `embed` subtracts and multiplies by.
+        waves = len(WAVES) - 1
+        self._owner = np.concatenate([inputs, self._count + inputs])
+        self._owner = np.append(self._owner, np.repeat(self._count + inputs[self._waved], waves))
+        self._members = 1.0 * (self._owner == np.arange(2 * self._count)[:, None])
+        self._middle = np.where(level, 1 / sizes[inputs], 0.5)
+        share = np.where(descriptor, sizes[inputs] ** -0.5, 1.0)
+        near = 5**0.5 * np.where(level, 0.5**0.5, share)
+        line = np.where(level, 1.0, 3 * WAVES[0] * share)
+        effect = np.append(line, np.tile(2**0.5 * WAVES[1:], len(self._waved)))
+        self._weights = np.append(near, effect / self._count**0.5)
+
+        lengths, effects = np.array([PRIORS[name] for name in kinds.values()]).T
+        pairs = PAIRS - 2 * effects.mean()
+        effects[inputs[level]] += LEVELS_POWER * np.log(sizes[inputs[level]] / 5)
+        lengths += np.log(self._count) / 2
+        self.centre = np.concatenate([[SIGNAL, NOISE, pairs], lengths, effects])
+        self.precision = np.linalg.inv(_prior_covariance(self._count))
+
+    def embed(self, x: Floats) -> Floats:
+        x = np.array(x, float)
+        x[:, self._fractions] = np.abs(x[:, self._fractions]) ** FRACTION_POWER
+        phases = x[:, self._waved, None] * (np.pi * np.arange(2, len(WAVES) + 1))
+        waves = np.cos(phases, dtype=np.float32).reshape(len(x), -1)
+        # A result far outside the design's range must not swamp the others.
+        x = (x - self._middle).clip(-30, 30)
+        return np.hstack([x, x.clip(-1.5, 1.5), waves]) * self._weights
+
+    def scales(self, theta: Floats) -> Floats:
+        own = theta[3:]
+        return np.exp(np.append(-own[: self._count], own[self._count :] / 2))[self._owner]
+
+    def between(self, theta: Floats, a: Array, b: Array) -> Array:
+        width = self._width
+        covariance = matern(squared_distances(a[:, :width], b[:, :width]))
+        covariance *= float(np.exp(theta[0]))
+        covariance += _polynomial(theta, a[:, width:] @ b[:, width:].T)
+        return covariance
+
+    def variance(self, theta: Floats, a: Array) -> Array:
+        p = a[:, self._width :]
+        return np.exp(theta[0]) + _polynomial(theta, np.einsum("ij,ij->i", p, p))
+
+    def noise(self, theta: Floats) -> float:
+        return float(np.exp(theta[1])) + LEAST_NOISE
+
+    def gram(self, theta: Floats, a: Floats) -> tuple[Floats, Slopes]:
+        a, p = a[:, : self._width], a[:, self._width :]
+        noise, pairs = np.exp(theta[1:3])
+        squares = squared_distances(a, a)
+        r = np.sqrt(squares)
+        decay = np.exp(theta[0] - r)
+        near = decay * (1 + r + squares / 3)
+        effects = p @ p.T
+        paired = pairs * effects**2
+
+        def slopes(inverse: Floats, alpha: Floats) -> tuple[Floats, Floats]:
+            # ∂K/∂log(length j) is slope ∘ (a_ij - a_kj)², and ∂K/∂log(effect j) is gain ∘ p_ij p_kj.
+            # They are multiplied out, so that no (d, n, n) array is needed.
+            slope, gain, a2 = decay * (1 + r) / 3, 1 + 2 * pairs * effects, a**2
+            both = slope * inverse
+            traces = [
+                2 * (both.sum(axis=1)[:, None] * a2 - a * (both @ a)),
+                p * (gain * inverse @ p),
+            ]
+            slope *= alpha
+            pulls = [
+                a2 * slope.sum(axis=1)[:, None] - 2 * a * (slope @ a) + slope @ a2,
+                p * (gain * alpha @ p),
+            ]
+            first = [np.vdot(inverse, near), noise * inverse.trace(), np.vdot(inverse, paired)]
+            return (
+                np.append(first, self._members @ np.hstack(traces).sum(axis=0)),
+                np.vstack(
+                    [
+                        near @ alpha,
+                        noise * alpha,
+                        paired @ alpha,
+                        self._members @ np.hstack(pulls).T,
+                    ]
+                ),
+            )
+
+        return 1 + near + effects + paired, slopes
+
+
+def _polynomial(theta: Floats, effects: Array) -> Array:
+    total = float(np.exp(theta[2])) * effects
+    total += 1
+    total *= effects
+    total += 1
+    return total
+
+
+def _prior_covariance(count: int) -> Floats:
+    """Lengths vary together as well as alone, and so do effects."""
+    alone = np.concatenate([[0.95, 1.2, 1.0], np.repeat([0.6, 1.2], count)])
+    lengths = np.concatenate([[0, 0, 0], np.repeat([0.3, 0], count)])
+    # A² grows as the square of the effects; `pairs` makes up for it.
+    effects = 0.65 * np.concatenate([[0, 0, -2], np.repeat([0, 1], count)])
+    return np.diag(alone**2) + np.outer(lengths, lengths) + np.outer(effects, effects)

@@ -1,0 +1,31 @@
+"""The scales on which a Gaussian process sees the results."""
+
+import numpy as np
+
+from slgui.api import Floats
+
+RANK_SHARE = 0.4
+CURVATURE = 0.16
+
+
+def standardise(y: Floats) -> tuple[Floats, float, float]:
+    """Mean 0 and standard deviation 1; with the mean and the scale that were taken out."""
+    centre = float(y.sum()) / len(y)
+    y = y - centre
+    scale = float(y @ y / len(y)) ** 0.5
+    if scale <= 1e-12 * abs(centre):
+        scale = abs(centre) or 1.0
+    return y / scale, centre, scale
+
+
+def temper(y: Floats) -> Floats:
+    """Standardised, in the same order, with wild results drawn in and good ones spread out.
+
+    It blends the results with the normal scores of their ranks, so that differences among the
+    good ones stay visible beside a failure that is a thousand times worse.
+    """
+    ordered = np.sort(y)
+    share = (ordered.searchsorted(y) + ordered.searchsorted(y, "right")) / (2 * len(y))
+    scores = 4.91 * (share**0.14 - (1 - share) ** 0.14)  # Tukey's form of the normal quantile
+    curved = np.expm1(CURVATURE * standardise(y)[0].clip(-3, 3)) / CURVATURE
+    return standardise(RANK_SHARE * scores + (1 - RANK_SHARE) * curved)[0]
