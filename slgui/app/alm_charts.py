@@ -71,7 +71,7 @@ def alm_charts(
             charts.append(course_chart(title, y_label, courses, note))
             continue
         series = [
-            by_step(label, getattr(course, view), colour)
+            by_step(label, getattr(course, view), colour, course.ef_band if view == "ef" else None)
             for colour, (label, course) in enumerate(courses.items())
             if course
         ]

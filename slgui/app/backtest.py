@@ -1,5 +1,6 @@
 """Back-tests: how would a strategy have fared on a table that is already measured?"""
 
+import sys
 from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from itertools import product
@@ -75,7 +76,7 @@ class Backtest:
             {problem.digest: problem for problem in self.problems},
             self.study.trials(self.problems),
             workers=(workers or Workers()).within(MEMORY / self._memory()),
-            checkpoints=Checkpoints(folder, self._versions()) if folder else None,
+            checkpoints=Checkpoints(folder, self._code()) if folder else None,
             progress=progress,
         ):
             self._results.append(result)
@@ -120,17 +121,17 @@ class Backtest:
 
     def _memory(self) -> float:
         """Roughly, the bytes that a worker needs for the tables and a model of the largest."""
-        tables = sum(3 * problem.pool.x.nbytes for problem in self.problems)
+        tables = sum(3 * problem.pool.x.nbytes + 1000 * len(problem) for problem in self.problems)
         return tables + max(16 * len(p) * min(self.study.steps(p), 200) for p in self.problems)
 
-    def _versions(self) -> str:
-        used = [
-            registry().listing(kind, selection.name)
-            for strategy in self.study.strategies
-            for kind, selection in ((Model, strategy.model), (Acquisition, strategy.acquisition))
-        ]
-        plugins = {(x.origin, x.version) for x in used if x.origin != "slgui"}
-        return fingerprint(slgui.__version__, np.__version__, sorted(plugins))
+    def _code(self) -> str:
+        """Changes with the components' code, so that no run of an earlier version is resumed."""
+        used = [registry().get(Model, s.model.name) for s in self.study.strategies]
+        others = [registry().get(Acquisition, s.acquisition.name) for s in self.study.strategies]
+        files = (getattr(sys.modules.get(c.__module__), "__file__", None) for c in (*used, *others))
+        folders = {Path(file).parent for file in files if file}
+        sources = sorted(path.read_bytes() for folder in folders for path in folder.glob("*.py"))
+        return fingerprint(slgui.__version__, np.__version__, *sources)
 
 
 def _perform(problems: Mapping[str, Problem], trial: Trial, progress: Progress) -> Arrays:

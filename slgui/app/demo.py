@@ -48,7 +48,7 @@ def save_plots(record: Record, now: Overview, folder: Path) -> list[Path]:
     model = now.standing.model_course() if now.standing else None
     charts = [*now.charts("alm", model), now.charts("af", model)[1]]
     title = record.design.name
-    drawn = {"progress": figures.figure_of(charts, title=f"{title}. {now.headline}")}
+    drawn = {"progress": figures.figure_of(charts, title=f"{title}. {now.words()[0]}")}
     for mixture in mixtures(record.design)[:1]:
         if plate := composition_map(record, name, mixture):
             drawn |= {f"map-{k}": plate.figure(k, f"{title}: {k} values") for k in plate.layers}

@@ -23,22 +23,24 @@ class Overview:
     origin: str
     """Where the results come from."""
 
-    @property
-    def headline(self) -> str:
-        if not self.standing:
-            return "Not yet compared with chance"
-        words = self.standing.headline
-        return f"{words} on {self.best.objective.name}" if self.front else words
-
-    @property
-    def detail(self) -> str:
-        if self.standing:
-            return self.standing.detail
-        if self.best.objective.formula:
-            return "This objective is computed, so its best is known without experiments."
-        return (
-            f"From {FEWEST_FOR_ESTIMATE} different experiments on, the model estimates how many "
-            "of the best candidates they have found."
+    def words(self, model: Course | None = None) -> tuple[str, str]:
+        """A headline and its grounds. A campaign that maps the space is judged by its `model`."""
+        now, objective = self.standing, self.best.objective
+        if now and model and now.survey.record.design.aim == "map" and model.ef[-1] > 0:
+            excess = 1 / model.ef[-1] - 1
+            return (
+                f"{'' if now.exact else 'About '}{abs(excess):.0%} "
+                f"{'more' if excess > 0 else 'less'} error than chance",
+                f"The model's {'' if now.exact else 'estimated '}error on the candidates not yet "
+                "measured, against its error after as many random experiments.",
+            )
+        if now:
+            return now.headline + (f" on {objective.name}" if self.front else ""), now.detail
+        return "Not yet compared with chance", (
+            "This objective is computed, so its best is known without experiments."
+            if objective.formula
+            else f"From {FEWEST_FOR_ESTIMATE} different experiments on, the model estimates how "
+            "many of the best candidates they have found."
         )
 
     def charts(self, view: View, model: Course | None, awaited: bool = False) -> list[Chart]:

@@ -93,6 +93,15 @@ def _key(series: Series) -> str:
     return f"<span style='color:{colour_of(_colour(series)).name()}'>{mark}</span>&nbsp;{name}"
 
 
+def _log_ticks(chart: Chart) -> list[list[tuple[float, str]]]:
+    """pyqtgraph's own would run into each other on so small a plot."""
+    values = np.concatenate([series.y[series.y > 0] for series in chart.series])
+    span = values.max() / values.min()
+    digits = (1,) if span > 100 else (1, 2, 5) if span > 4 else (1, 1.5, 2, 3, 5, 7)
+    ticks = [digit * 10.0**power for power in range(-4, 6) for digit in digits]
+    return [[(np.log10(tick), f"{tick:g}") for tick in ticks]]
+
+
 def _draw(plot: Plot, chart: Chart, lowest: bool) -> None:
     plot.clear()
     if (plot.labels, plot.title) != ((chart.x_label, chart.y_label), chart.title):
@@ -100,6 +109,7 @@ def _draw(plot: Plot, chart: Chart, lowest: bool) -> None:
         plot.item.enableAutoRange()
     plot.item.getAxis("bottom").showLabel(lowest)
     plot.set_log(y=chart.log and not chart.empty)
+    plot.item.getAxis("left").setTicks(_log_ticks(chart) if chart.log and not chart.empty else None)
     plot.setToolTip(tooltip(chart.note))
     for series in () if chart.empty else chart.series:
         x, y, colour = series.x, series.y, _colour(series)

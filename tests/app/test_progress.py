@@ -31,8 +31,8 @@ def test_a_replay_is_judged_exactly(tmp_path):
     record = replayed(tmp_path, [50, 3, 3, 0, 70])
     now = overview(record, "y")
     # The replicate counts once: 2 of the top 5 in 4 experiments, where chance needs 40.
-    assert now.headline == "10× faster than chance"
-    assert "2 of the 5 best of 100 candidates. Random choice needs 40" in now.detail
+    assert now.words()[0] == "10× faster than chance"
+    assert "2 of the 5 best of 100 candidates. Random choice needs 40" in now.words()[1]
     assert (now.best.text, now.best.recipe) == ("0 V", "x 0")
     charts = now.charts("alm", model_course(record, "y"))
     assert not any(chart.empty or "estimated" in chart.title for chart in charts)
@@ -41,13 +41,22 @@ def test_a_replay_is_judged_exactly(tmp_path):
 
 def test_a_campaign_slower_than_chance_is_told_so(tmp_path):
     assert (
-        overview(replayed(tmp_path, [*range(40, 99), 0]), "y").headline == "3.0× slower than chance"
+        overview(replayed(tmp_path, [*range(40, 99), 0]), "y").words()[0]
+        == "3.0× slower than chance"
     )
+
+
+def test_a_campaign_that_maps_the_space_is_judged_by_its_error(tmp_path):
+    table = pd.DataFrame({"x": np.arange(100.0), "y": np.sin(np.arange(100) / 6)})
+    crowded = [measured({"x": x}, y=y) for x, y in table[:16].to_numpy().tolist()]
+    record = record_of(tmp_path, crowded, {"replay": table}, instrument="replay", aim="map")
+    headline, _ = overview(record, "y").words(model_course(record, "y"))
+    assert headline.endswith("% more error than chance")
 
 
 def test_a_failure_costs_an_experiment(tmp_path):
     failed = Experiment("", {"x": 80.0}, "failed")
-    assert overview(replayed(tmp_path, [0], [failed]), "y").headline == "10× faster than chance"
+    assert overview(replayed(tmp_path, [0], [failed]), "y").words()[0] == "10× faster than chance"
 
 
 def test_without_the_truth_the_metrics_are_labelled_estimates_that_hold_it(tmp_path):
@@ -56,7 +65,7 @@ def test_without_the_truth_the_metrics_are_labelled_estimates_that_hold_it(tmp_p
     now = overview(record, "y")
     low, _, high = now.standing.tally.found[:, -1]
     assert low <= 4 <= high
-    assert "estimates" in now.detail
+    assert "estimates" in now.words()[1]
     assert all(
         "estimated" in c.title and not c.empty
         for c in now.charts("alm", model_course(record, "y"))[1:]
@@ -72,7 +81,7 @@ def test_too_few_results_give_no_estimate(tmp_path):
 def test_a_continuous_space_is_judged_on_a_sample(tmp_path):
     experiments = [measured({"x": x}, y=np.sin(x / 9)) for x in np.linspace(0, 99, 14).tolist()]
     now = overview(record_of(tmp_path, experiments, parameter=[X | {"step": None}]), "y")
-    assert "sampled candidates" in now.detail
+    assert "sampled candidates" in now.words()[1]
 
 
 def test_several_objectives_show_the_hypervolume_and_limits_hold(tmp_path):

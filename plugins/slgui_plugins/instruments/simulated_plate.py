@@ -29,9 +29,9 @@ METALS = 6
 
 
 class PlateSettings(Settings):
-    plate: int = Field(0, ge=0, title="Plate number")
+    plate: int = Field(3, ge=0, title="Plate number")
     """Each number is another plate, with its best catalysts in another place."""
-    scatter: float = Field(3.0, ge=0, le=100, title="Scatter (mV)")
+    scatter: float = Field(4.0, ge=0, le=100, title="Scatter (mV)")
     """How far samples stray from the smooth trend. A sample gives the same value every time."""
     seconds: float = Field(0.0, ge=0, le=60, title="Seconds per experiment")
     """A pause before each answer, so that you can watch the campaign learn."""
@@ -78,6 +78,7 @@ def overpotential(fractions: Floats, plate: int, scatter: float) -> Floats:
         + ((roots @ pairs) * roots).sum(axis=1)
         - 0.05 * np.exp(-np.square(roots - np.sqrt(phase)).sum(axis=1) / 0.3)
     )
+    trend += 0.004 * np.sin(roots @ rng.normal(0, 4, (METALS, 8)) + np.arange(8)).sum(axis=1)
     # A sum of fast waves is nearly normal, and depends on the composition alone.
     waves = np.sin(fractions @ rng.normal(0, 300, (METALS, 8)) + rng.uniform(0, 2 * np.pi, 8))
     return trend + scatter * waves.sum(axis=1) / 2

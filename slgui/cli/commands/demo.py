@@ -51,6 +51,6 @@ def demo(
         if done < goal:
             break
     now = overview(campaign.record(), name)
-    say(f"{now.headline}. {now.detail}")
+    say(". ".join(now.words()))
     say(f"Plots: {', '.join(map(str, save_plots(campaign.record(), now, out)))}")
     say(f'To look at it in the window: slgui "{campaign.path}"')

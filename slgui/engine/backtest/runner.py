@@ -184,5 +184,10 @@ def _on_cluster(
                         f"The scheduler at '{address}' was lost, or a run keeps killing its "
                         "workers. Start the study again to go on from the finished runs."
                     )
+                if (fault := future.exception()) and not isinstance(fault, SlguiError):
+                    raise SlguiError(
+                        f"The cluster at '{address}' could not do a run: {fault!r}. Its scheduler "
+                        "and workers need the same slgui and plugins as this machine."
+                    ) from fault
                 yield running.pop(future), future.result()
             progress.check()

@@ -118,7 +118,11 @@ def verdicts(outcomes: Sequence[Outcome]) -> list[Verdict]:
 
 
 def times(factor: float) -> str:
-    return f"{factor:.0f}×" if factor >= 10 else f"{factor:.{1 if factor >= 1.5 else 2}f}×"
+    return (
+        f"{factor:.0f}×"
+        if factor >= 10 or not factor
+        else f"{factor:.{1 if factor >= 1.5 else 2}f}×"
+    )
 
 
 def speed_in_words(factor: float) -> str:

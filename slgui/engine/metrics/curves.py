@@ -31,6 +31,10 @@ class Course:
         return enhancement(self.value, self.random)
 
     @property
+    def ef_band(self) -> tuple[Floats, Floats]:
+        return enhancement(self.band[0], self.random), enhancement(self.band[2], self.random)
+
+    @property
     def af(self) -> Floats:
         if self.random_needs is None:
             return np.full(len(self.value), np.nan)

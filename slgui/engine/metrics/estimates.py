@@ -57,8 +57,8 @@ def tally(merits: Floats, picks: Ints, share: float, threshold: float | None = N
     sizes, size = tops.sum(axis=1).clip(1), merits.shape[1]
     top, found = int(np.median(sizes)), np.cumsum(tops[:, picks], axis=1)
     decisions = np.array([alms.decision_efficiency(np.sort(w), w[picks]) for w in merits])
-    hit, band = summary(found > 0)
-    band[1] = hit
+    band = summary(found > 0)[1]
+    hit = band[1] = (found > 0).mean(axis=0)
     courses: dict[AlmName, Course] = {
         "decision_efficiency": curves.decision_course(*summary(_recent_mean(decisions))),
         # One campaign's first find is set against the median of random choice, not its worst case.
@@ -69,9 +69,9 @@ def tally(merits: Floats, picks: Ints, share: float, threshold: float | None = N
 
 
 def summary(worlds: np.ndarray) -> tuple[Floats, Floats]:
-    """The mean of (worlds, n) values, and their 5th, 50th and 95th percentile."""
-    values = worlds.astype(float)
-    return values.mean(axis=0), np.percentile(values, [5, 50, 95], axis=0, method="nearest")
+    """The median of (worlds, n) values, and their 5th, 50th and 95th percentile."""
+    band = np.percentile(worlds.astype(float), [5, 50, 95], axis=0, method="nearest")
+    return band[1], band
 
 
 def _recent_mean(values: Floats) -> Floats:

@@ -129,8 +129,6 @@ class ProgressPage(Page):
 
     def _take(self, found: Overview) -> None:
         self.overview = found
-        self.headline.setText(found.headline)
-        self.detail.setText(found.detail)
         self.best.caption.setText(f"Best {found.best.objective.name} so far")
         self.best.set(found.best.text)
         self.recipe.setText(found.best.recipe)
@@ -146,9 +144,11 @@ class ProgressPage(Page):
         if self.overview:
             name, course = self._model
             known = name == self.overview.best.objective.name
-            self.charts.show_charts(
-                self.overview.charts(self.view.value(), course if known else None, not known)
-            )
+            model = course if known else None
+            headline, detail = self.overview.words(model)
+            self.headline.setText(headline)
+            self.detail.setText(detail)
+            self.charts.show_charts(self.overview.charts(self.view.value(), model, not known))
 
     def _mapped(self, plate: CompositionMap | None) -> None:
         self.plate = plate
