@@ -81,7 +81,7 @@ def reading(data, scratch):
     peers = {}
     if python := os.environ.get("CURVE_PEERS_PYTHON"):
         done = subprocess.run([python, __file__, "peers", *paths], capture_output=True, check=True)
-        peers = json.loads(done.stdout)
+        peers = json.loads(done.stdout.splitlines()[-1])
     for path in paths:
         points = sum(curve.current.size for curve in slgui.read_curves(path))
         own = best(slgui.read_curves, path)
@@ -115,10 +115,10 @@ def window(data, scratch):
         from slgui.gui.tasks import TaskBar
 
         loop, timer, began = QEventLoop(), QTimer(interval=2), time.perf_counter()
-        ticks, idle = [(began, time.thread_time())], []
+        ticks, idle = [(began, time.process_time())], []
 
         def tick():
-            ticks.append((time.perf_counter(), time.thread_time()))
+            ticks.append((time.perf_counter(), time.process_time()))
             if any(bar.busy for bar in main.findChildren(TaskBar)):
                 idle.clear()
                 return

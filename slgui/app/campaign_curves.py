@@ -188,8 +188,10 @@ def reanalyse(
     if (old.objectives, old.corrections) == (design.objectives, design.corrections):
         return list(experiments)
     background = background_of(record)
-    updates = [_update(record, design, background, experiment) for experiment in experiments]
-    return [update.write(change) for update in updates]
+    updates = {
+        e.id: _update(record, design, background, e) for e in experiments if record.get(KIND, e.id)
+    }
+    return [updates[e.id].write(change) if e.id in updates else e for e in experiments]
 
 
 def _redesign(

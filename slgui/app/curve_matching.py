@@ -1,8 +1,9 @@
 """Which experiment a file belongs to, told by an id or a well in its name. Never by order."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from slgui.app.curves import CurveFile
@@ -35,11 +36,16 @@ def match_files(experiments: Sequence[Experiment], files: Iterable[CurveFile]) -
         if file.problem:
             matches.append(Match(file, reason=file.problem))
         elif ids := _ids_in(file.path.stem, by_words) or _ids_in(file.path.parent.name, by_words):
-            several = Match(file, reason=f"Its name fits {' and '.join(ids)}.")
-            matches.append(several if len(ids) > 1 else Match(file, ids[0], "By its id."))
+            unsure = Match(file, reason=f"Its name fits {' and '.join(ids)}.")
+            matches.append(unsure if len(ids) > 1 else Match(file, ids[0], "By its id."))
         else:
             matches.append(_by_well(file, experiments))
-    return matches
+    counts = Counter(match.id for match in matches if match.id for _ in match.file.curves)
+    several = "{} The experiment gets {} curves; an analysis of one curve takes the last."
+    return [
+        replace(m, reason=several.format(m.reason, counts[m.id])) if counts[m.id] > 1 else m
+        for m in matches
+    ]
 
 
 def curves_by_id(matches: Iterable[Match]) -> dict[str, list[Curve]]:

@@ -14,7 +14,7 @@ import numpy as np
 from slgui.api import Reader
 from slgui.api.component import blaming
 from slgui.core.curve import Curve
-from slgui.core.errors import InputError, PluginError, SlguiError
+from slgui.core.errors import FileError, InputError, PluginError, SlguiError
 from slgui.core.progress import Progress
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
@@ -44,10 +44,13 @@ def read_curves(
     The format is told by the content. To say which column of a table is which, give a reader such
     as `{"name": "table", "potential": "U", "current": "3", "current_unit": "mA"}`.
     """
-    from slgui.storage.sheets.source import read_bytes
-
     path = Path(path)
-    data = read_bytes(path, MAX_BYTES)
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path.name} has {size / 1e9:.1f} GB; the most that is read is 1 GB.")
+        data = path.read_bytes() if size else b""
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
     if not data:
         raise InputError(f"{path.name} is empty.")
     chosen = registry().make(Reader, Selection.model_validate(reader)) if reader else None

@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -7,7 +9,7 @@ from slgui.core.errors import InputError
 
 
 def path(*corners, step=0.002):
-    legs = zip(corners, corners[1:], strict=False)
+    legs = pairwise(corners)
     return np.concatenate([np.linspace(a, b, round(abs(b - a) / step), False) for a, b in legs])
 
 

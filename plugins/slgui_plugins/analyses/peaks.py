@@ -134,6 +134,8 @@ def _peaks(sweep: Sweep) -> list[Peak]:
     for index, prominence in zip(indices, found["prominences"], strict=True):
         if index < max(2, 0.03 * y.size):
             continue  # The spike of charging at a sweep's start.
+        if prominence < 0.05 * (y[index] - y[:index].min()):
+            continue  # A bubble on a rising current.
         # The top of the parabola through the highest point and its neighbours.
         left, top, right = y[index - 1 : index + 2]
         shift = (left - right) / (2 * (left - 2 * top + right) or np.inf)

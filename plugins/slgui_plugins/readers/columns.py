@@ -14,7 +14,7 @@ from slgui_plugins.readers.text import cells, delimiter_of, read_rows
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0, "h": 3600.0}
 _PER_CM2 = r"\s*(?:/\s*cm\^?2|[·.*]?\s*cm\^?[-−]2)"
-_END = r"(?:\s+vs\b.*)?[\s)\]]*$"
+_END = r"(?:\s+vs\b.*)?[\s)\]>]*$"
 _START = r"(?:^|[\s/(\[_,])"
 _UNITS = {
     "potential": rf"{_START}(m?)(?:V|[Vv]olts?){_END}",
@@ -25,7 +25,7 @@ _UNITS = {
 _NAMES = {
     "potential": (
         r"ewe",
-        r"<ewe>",
+        r"<ewe>?|ecell",
         r"potential applied",
         r"we\(\d\)\.(base\.)?potential",
         r"(e|u|v|vf|potential|voltage)( ?\d*| vs.*)",
@@ -33,7 +33,7 @@ _NAMES = {
     ),
     "current": (
         r"we\(\d\)\.δ\.current|diff(\(i)?|i\d+d|i?delta ?i?",
-        r"<i>",
+        r"<i>?",
         r"(i|im|current|we\(\d\)\.current) ?\d*",
         r"j ?\d*|(?!.*(control|range)).*current.*",
     ),

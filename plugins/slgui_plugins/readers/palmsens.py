@@ -40,7 +40,7 @@ class PalmSensText(Reader):
         rows = block[0] + "\n" * (len(block) - 1)
         numbers, notes = lines.read_rows(rows, delimiter, range(len(units)))
         scans = []
-        for x in range(0, len(units) - 1, 2):
+        for x in range(len(units) - 1):
             volts = column_of("potential", x, units[x])[1].factor
             amps = column_of("current", x + 1, units[x + 1])[1].factor
             filled = np.isfinite(numbers[x]) | np.isfinite(numbers[x + 1])
@@ -92,7 +92,7 @@ class PalmSensSession(Reader):
     help = "Reads PSTrace's own session files."
 
     def recognises(self, data: bytes) -> bool:
-        return bool(re.match(rb'(?is)\{.{0,200}"PalmSens\.', lines.opening(data)))
+        return bool(re.match(rb'(?is)\{.{0,200}"(PalmSens\.|CoreVersion)', lines.opening(data)))
 
     def read(self, data: bytes) -> list[Curve]:
         text = lines.text_of(data).strip()
@@ -147,19 +147,20 @@ def _session_curves(measurement: dict[str, Any], notes: tuple[str, ...]) -> list
     arrays = [_lower(x) for x in _lower(measurement.get("dataset") or {}).get("values", [])]
     if measurement.get("eisdatalist"):
         return []
-    time, potential, scans = None, None, []
+    time, potential, used, scans = None, None, False, []
     for array in arrays:
         if array.get("arraytype") == _TIME and time is None:
             time = _values(array)
         elif array.get("arraytype") == _POTENTIAL:
-            potential = _values(array)
+            potential, used = _values(array), False
         elif array.get("arraytype") == _CURRENT and potential is not None:
-            current = _values(array)
+            # Further currents at the same potentials are a pulse's forward and reverse parts.
+            if used and not re.search("(?i)scan|chan", array.get("description", "")):
+                continue
+            current, used = _values(array), True
             if count := min(potential.size, current.size):
                 label = re.sub(r"(?i)scan ?\d+", "", array.get("description", ""))
                 scans.append((label, potential[:count], current[:count]))
-            # Further currents at these potentials are a pulse's forward and reverse parts.
-            potential = None
     title = str(measurement.get("title", ""))
     technique = lines.technique_of(kind) or kind.upper() or lines.technique_of(title)
     swept = technique in ("CV", "LSV")

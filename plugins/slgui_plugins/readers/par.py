@@ -54,10 +54,11 @@ def _curves(names: list[str], block: str, actions: list[dict[str, str]]) -> list
     for index, part in enumerate(parts):
         # With loops or skipped actions, which rows are whose is not sure: the rows speak instead.
         settings = actions[index] if len(actions) == len(parts) else {}
+        name = settings.get("Name", "")
         curve = Curve.of(
-            *(columns[name][part] if name in columns else None for name in _COLUMNS[:4]),
-            name=settings.get("Name", ""),
-            technique=lines.technique_of(settings.get("Name", "")),
+            *(columns[key][part] if key in columns else None for key in _COLUMNS[:4]),
+            name=name,
+            technique=lines.technique_of(name) or name,
             scan_rate=lines.number(settings.get("Scan Rate (V/s)", "")),
             metadata=settings,
             sign_known=False,

@@ -16,8 +16,8 @@ NO_POINTS = "It holds no points: the run was stopped, or the file cut short, bef
 _PIECE = 200_000
 """Characters."""
 _TECHNIQUES = {
-    "CV": r"cyclic (staircase )?volt|^f?cv\b|staircase volt",
-    "LSV": r"linear (sweep|scan)|^lsv\b|tafel|potentiodyn",
+    "CV": r"cyclic (staircase |square wave )?(volt|polari)|^f?cv\b|staircase volt",
+    "LSV": r"linear (sweep|scan|polari)|^lsv\b|tafel|potentiodyn",
     "DPV": r"differential (normal )?pulse|^dpv?\b",
     "SWV": r"square.?wave|^swv\b|^sqwv?\b",
     "NPV": r"normal pulse|^npv\b",

@@ -96,9 +96,11 @@ class CurveView(QWidget):
                 continue
             name = curve.name if 1 < len(curves) <= _MOST_NAMES else ""
             short = name if len(name) < 22 else f"{name[:8]}…{name[-12:]}"
-            # A wide pen is slow, so an overlay of many is drawn thin.
-            width = 2.0 if len(curves) <= _MOST_NAMES else 1.0
-            item = plot.line(*self._thinned(x, y), short, index, width=width)
+            across, up = self._thinned(x, y)
+            # A wide, smooth pen is slow on a jagged line, and on many.
+            fine = len(curves) > _MOST_NAMES or np.abs(np.diff(up)).sum() > 12 * np.ptp(up)
+            item = plot.line(across, up, short, index, width=1.0 if fine else 2.0)
+            item.opts["antialias"] &= not fine
             plot.series[item] = (curve.name, x, y)
             self._lines.append((item, x, y))
         if curves and axes in ("iupac", "us"):
@@ -155,14 +157,15 @@ class CurveView(QWidget):
                 continue
             if whole:
                 if item.property("zoomed"):
-                    item.setData(*self._thinned(x, y), connect="finite")
+                    item.setData(*self._thinned(x, y), connect="finite", antialias=False)
             else:
                 margin = (right - left) / 2
                 near = (x > left - margin) & (x < right + margin)
                 # The first point out of view becomes a gap, so that sweeps are not joined.
                 kept = np.flatnonzero(near | np.roll(near, 1))
                 detail = self._thinned(x[kept], np.where(near[kept], y[kept], np.nan))
-                item.setData(*detail, connect="finite")
+                item.setPen(item.opts["pen"].color(), width=1)
+                item.setData(*detail, connect="finite", antialias=False)
             item.setProperty("zoomed", not whole)
 
     def _hover(self, position: QPointF) -> None:
