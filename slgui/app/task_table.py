@@ -8,7 +8,13 @@ import pandas as pd
 
 from slgui.app import molecules
 from slgui.app.inference import infer
-from slgui.app.task_columns import same_within, task_descriptors, task_labels
+from slgui.app.task_columns import (
+    MAX_TASKS,
+    likely_task_column,
+    same_within,
+    task_descriptors,
+    task_labels,
+)
 from slgui.core.design import RESERVED, Design
 from slgui.core.errors import InputError, unknown
 from slgui.core.text import fold
@@ -62,6 +68,36 @@ class TaskTable:
                 raise unknown("task", name, self.names)
             found += fits
         return list(dict.fromkeys(found))
+
+
+@dataclass(frozen=True)
+class Outline:
+    """A table's headers, with a guess at which names the tasks and which is the target."""
+
+    headers: list[str]
+    task: str
+    target: str
+    labels: list[str]
+    """Those that look like no condition, such as a date or a well."""
+    task_names: dict[str, list[str]]
+    """For each column that could name tasks, its values."""
+
+
+def outline(source: Source, answers: Answers | None = None) -> Outline:
+    sheet = open_sheet(source, answers=answers)
+    columns, headers = sheet.columns, sheet.headers
+    labels = [c.header for c in columns if roles.field_of(c) or roles.is_label(c)]
+    numbers = [c.header for c in columns if c.bare is not None and c.header not in labels]
+    task = likely_task_column(columns, ())
+    reading = Reading(sheet)
+    names = {
+        column.header: [name for name in pd.unique(task_labels(reading, column)) if name]
+        for column in columns
+        if len(column.distinct) <= MAX_TASKS
+    }
+    return Outline(
+        headers, task.header if task else headers[0], (numbers or headers)[-1], labels, names
+    )
 
 
 def read_task_table(

@@ -15,7 +15,8 @@ from slgui_plugins.transfer.latent import Latent, Leeway, Rows
 from slgui_plugins.transfer.lesson import Lesson
 from slgui_plugins.transfer.sites import propagate, site
 
-STRENGTH, LIKENESS, LEAST_OWN, LEAST_LEVEL = 0.05, 0.3, 0.3, 0.2
+STRENGTH, LIKENESS, LEAST_OWN, LEAST_LEVEL = 0.05, 5.0, 2.0, 0.6
+"""A few yes-or-no outcomes cannot tune these variances, so they are fixed, and generous."""
 
 
 def steps_passed(grades: Sequence[float], y: Floats) -> Ints:
@@ -24,7 +25,7 @@ def steps_passed(grades: Sequence[float], y: Floats) -> Ints:
 
 def step_latent(lesson: Lesson, group: Ints, known: Rows, sign: Floats, candidates: Rows) -> Latent:
     near, _, level, _ = map(float, lesson.variances)
-    likeness = LIKENESS / max(1, len(lesson.shares))
+    likeness = LIKENESS / (4 + len(lesson.shares))
     leeway = Leeway(
         lesson.weights[group], max(near, LEAST_OWN), level + LEAST_LEVEL, STRENGTH, likeness
     )

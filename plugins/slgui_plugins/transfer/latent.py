@@ -134,9 +134,18 @@ class Latent:
         shared = rng.standard_normal((count, len(factor))) @ factor
         return self.mean + shared + rest * rng.standard_normal(shared.shape)
 
+    def _factors(self) -> tuple[float, Floats]:
+        """In the posterior mean, those on the expected function and on each task's departure."""
+        alpha = self._white.T @ self._read
+        strength = 1 + self._leeway.strength * float(alpha @ self._known.expected)
+        return strength, self._leeway.likeness * (alpha @ self._known.departures)
+
+    def borrowed(self, rows: Rows) -> Floats:
+        """The part of the posterior mean that comes from the history."""
+        strength, likeness = self._factors()
+        return strength * rows.expected + rows.departures @ likeness
+
     def trust(self, shares: Floats) -> Floats:
         """(t,) the factor on each earlier task's function within the posterior mean."""
-        alpha = self._white.T @ self._read
-        strength = 1 + self._leeway.strength * (alpha @ self._known.expected)
-        likeness = self._leeway.likeness * (alpha @ self._known.departures)
+        strength, likeness = self._factors()
         return (strength - likeness.sum()) * shares + likeness

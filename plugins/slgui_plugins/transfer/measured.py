@@ -14,6 +14,7 @@ from slgui_plugins.transfer.lesson import Lesson, usual_weights
 
 MOST_TUNED = 300
 LEAST_NOISE = 1e-3
+ROUGH, QUIET = 1.0, 1.0
 BENEFIT_OF_DOUBT = 1.0
 """By how much in log evidence the results must speak against the history for it to be dropped."""
 
@@ -56,8 +57,8 @@ def measured_latent(
     near, _, _, noise = lesson.variances
     usual, tasks = usual_weights(coordinates), len(lesson.shares)
     # An input that did not matter before may matter now.
-    weights = np.maximum(lesson.weights, usual / 4)
-    theta = np.log([*weights, max(near, 0.1), level, 0.25, 1 / tasks, noise])
+    weights = ROUGH * np.maximum(lesson.weights, usual / 4)
+    theta = np.log([*weights, max(near, 0.1), level, 0.25, 1 / tasks, noise * QUIET])
     if len(y) > 1:
         rows = np.random.default_rng(0).permutation(len(y))[:MOST_TUNED]
         some, square = known[rows], np.ones((len(rows),) * 2)

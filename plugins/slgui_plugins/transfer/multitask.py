@@ -17,11 +17,13 @@ from slgui_plugins.transfer.measured import (
     measured_latent,
     standardise_tasks,
 )
+from slgui_plugins.transfer.shifted import Shifted
 
 MOST_GRADES = 6
 """A finer scale is treated as a measured value."""
 JUDGED_FROM, LEAST_SKILL = 30, 0.15
 """Results are left out if there are this many, and they do not even predict each other."""
+OWN_SHAPE_FROM = 1000
 VERSION = 1
 
 
@@ -143,7 +145,16 @@ class _Schooling:
             if found is None:
                 return None
             latents = [found[0]]
-            posterior = MeasuredPosterior(candidates, *found, centre, scale, self._place)
+            if len(y) < OWN_SHAPE_FROM:
+                posterior = MeasuredPosterior(candidates, *found, centre, scale, self._place)
+            else:
+                borrowed = found[0].borrowed
+                rest = Dataset(data.features, data.x, data.y - scale * borrowed(known[0]))
+                posterior = Shifted(
+                    GaussianProcess().fit(rest, candidates, fitting),
+                    scale * borrowed(pool[0]),
+                    lambda x: scale * borrowed(self._place(x)[0]),
+                )
         trust = np.mean([a.trust(b.shares) for a, b in zip(latents, lessons, strict=True)], axis=0)
         posterior.trust = dict.fromkeys((task.name for task in data.history), 0.0)
         posterior.trust |= {t.name: float(v) for t, v in zip(self._tasks, trust, strict=True)}

@@ -1,0 +1,73 @@
+"""The scores of transfer back-tests: by query for each study, and by task for the newest."""
+
+from PySide6.QtWidgets import QWidget
+
+from slgui.app.backtest_transfer import OVERALL, TransferStudy
+from slgui.gui.plots import Plot
+from slgui.gui.tables import Table
+from slgui.gui.widgets import Combo, column, label, row
+
+SCORES = {
+    "bcr": "BCR",
+    "bcr_unseen": "BCR, unseen",
+    "precision": "Precision",
+    "recall": "Recall",
+    "accuracy": "Accuracy",
+}
+HEADERS = {
+    "task": "Task",
+    **SCORES,
+    "bcr_area": "BCR area",
+    "rows": "Rows",
+    "successes": "Successes",
+}
+MOST_STUDIES = 6
+
+
+class TransferResults(QWidget):
+    def __init__(self) -> None:
+        super().__init__()
+        self.studies: dict[str, TransferStudy] = {}
+        self.newest: TransferStudy | None = None
+        self._problem: object = None
+        self._task = OVERALL
+        self.summary, self.score = label(role="heading", wrap=True), Combo(SCORES)
+        self.plot, self.table = Plot(), Table()
+        self.plot.legend.setColumnCount(2)
+        self.plot.setToolTip(
+            "BCR is the mean of the shares of successes and of failures told right."
+        )
+        self.score.setAccessibleName("Score")
+        self.score.currentIndexChanged.connect(self._draw)
+        self.table.selected.connect(self._choose)
+        title = row(self.summary, self.score)
+        title.setStretch(0, 1)
+        self.setLayout(layout := column(title, self.plot, self.table))
+        layout.setStretch(1, 3)
+        layout.setStretch(2, 2)
+
+    def present(self, problem: object, title: str, study: TransferStudy) -> None:
+        """Studies of the same `problem` are drawn together."""
+        kept = [item for item in self.studies.items() if item[0] != title]
+        self.studies = dict(kept[1 - MOST_STUDIES :]) if problem == self._problem else {}
+        self.studies[title], self.newest, self._problem = study, study, problem
+        self.summary.setText(study.summary)
+        scores = study.scores.iloc[[-1, *range(len(study.scores) - 1)]].round(2)
+        self.table.set_frame(scores, scores["task"].tolist(), headers=HEADERS)
+        self._choose([])
+
+    def _choose(self, tasks: list[str]) -> None:
+        self._task = tasks[0] if tasks else OVERALL
+        self._draw()
+
+    def _draw(self) -> None:
+        score = self.score.value()
+        self.plot.clear()
+        title = "Mean over the tasks" if self._task == OVERALL else self._task
+        self.plot.set_labels("Queries after the random start", SCORES[score], title)
+        for colour, (name, study) in enumerate(self.studies.items()):
+            curve = study.curves[study.curves["task"] == self._task]
+            self.plot.line(curve["query"], curve[score], name, colour)
+            self.plot.points(curve["query"], curve[score], colour=colour, size=6)
+        if score.startswith("bcr"):
+            self.plot.rule(y=0.5)

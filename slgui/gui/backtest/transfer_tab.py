@@ -1,0 +1,196 @@
+"""Back-tests of learning a new task from the other tasks of a table."""
+
+from functools import partial
+from pathlib import Path
+
+from PySide6.QtCore import Qt
+from PySide6.QtWidgets import QStackedWidget, QWidget
+
+from slgui.api import Model
+from slgui.app.backtest_transfer import (
+    STRATEGIES,
+    Protocol,
+    TransferStudy,
+    Workers,
+    backtest_transfer,
+)
+from slgui.app.components import registry
+from slgui.app.tables import Unsettled
+from slgui.app.task_table import Outline, outline
+from slgui.core.errors import InputError
+from slgui.gui import files
+from slgui.gui.backtest.checks import Checks
+from slgui.gui.backtest.transfer_results import TransferResults
+from slgui.gui.entries import NumberEdit
+from slgui.gui.forms import ComponentPicker, SettingsForm, form_layout
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import Pane
+from slgui.gui.sheets.questions import QuestionForm
+from slgui.gui.widgets import Combo, Fold, boxed, button, column, label, row, scrolled
+
+
+class TransferTab(Pane):
+    title = "How much would earlier tasks have helped?"
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.path: Path | None = None
+        self.outline: Outline | None = None
+        self.export_button = button("Export…", self.export, tip="The tables of the last study.")
+        self.run_button = button("Run the back-test", self.run, "primary")
+        self.header.addWidget(self.export_button)
+        self.header.addWidget(self.run_button)
+        self.name, self.questions = label("None chosen yet.", "muted", wrap=True), QuestionForm()
+        self.task, self.target = Combo(), Combo()
+        self.success_at = NumberEdit(what="Success from")
+        self.ignored, self.tested = Checks({}), Checks({})
+        self.task.currentIndexChanged.connect(self._offer_tasks)
+        self.model = ComponentPicker(Model, "auto")
+        self.strategy = Combo({name: strategy.title for name, strategy in STRATEGIES.items()})
+        self.protocol = SettingsForm(Protocol)
+        for combo in (self.task, self.target, self.strategy, self.model.combo):
+            combo.setSizeAdjustPolicy(Combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon)
+        form = form_layout()
+        form.addRow("Tasks are in", self.task)
+        form.addRow("Results are in", self.target)
+        form.addRow("Success from", self.success_at)
+        folds = Fold("Columns to ignore", self.ignored), Fold("Test only some tasks", self.tested)
+        self._columns = boxed(column(form, *folds, spacing=4))
+        self._columns.hide()
+        settings = column(
+            row(label("Measured table", "heading"), None, button("Choose…", self.ask)),
+            self.name,
+            self._columns,
+            label("Model and strategy", "heading"),
+            self.model,
+            *_missing_models(),
+            self.strategy,
+            Fold("Protocol", self.protocol),
+            None,
+        )
+        settings.setContentsMargins(0, 0, 10, 0)
+        side = scrolled(settings)
+        side.setFixedWidth(340)
+        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
+        self.results, self._stack = TransferResults(), QStackedWidget()
+        self._empty = EmptyState(
+            "Try learning each system from the others",
+            "Drop a table here with a column that names its chemical systems, such as the amine. "
+            "slgui hides one system's results, learns from the rest, asks for a few, and scores "
+            "how well it then tells successes from failures.",
+            ("Choose a table…", self.ask),
+        )
+        self._ready = EmptyState(
+            "Ready to run",
+            "Check the columns at the left, and say from which result on an experiment is a "
+            "success. Run again with other models or strategies to compare them.",
+        )
+        for widget in (self._empty, self._ready, self.results):
+            self._stack.addWidget(widget)
+        self.questions.hide()
+        self.body.addWidget(self.questions)
+        self.body.addLayout(row(side, self._stack, spacing=6), 1)
+        self.tasks.busy_changed.connect(self._update_buttons)
+        self._update_buttons()
+
+    def unfinished(self) -> str:
+        return "A back-test is still running." if self.tasks.busy else ""
+
+    def ask(self) -> None:
+        if path := files.ask_open(self, "Choose a measured table"):
+            self.open_files([path])
+
+    def open_files(self, paths: list[Path]) -> bool:
+        if not (sheets := [p for p in paths if p.suffix.lower() in files.SHEET_SUFFIXES]):
+            return False
+        self.questions.clear()
+        self.questions.hide()
+        self.path, self.outline = sheets[0], None
+        self._read()
+        return True
+
+    def _read(self) -> None:
+        read = partial(outline, self.path, self.questions.answers())
+        self.tasks.run(lambda _: read(), self._use, "Reading the table…", failed=self._failed)
+
+    def _use(self, found: Outline) -> None:
+        self.outline, headers = found, {header: header for header in found.headers}
+        self.name.setText(self.path.name if self.path else "")
+        for combo, guess in ((self.task, found.task), (self.target, found.target)):
+            combo.set_options(headers)
+            combo.set_value(guess)
+        self.ignored.offer(headers, found.labels)
+        self._offer_tasks()
+        self._columns.show()
+        self._stack.setCurrentWidget(self._ready)
+        self.success_at.setFocus()
+
+    def _offer_tasks(self) -> None:
+        names = self.outline.task_names.get(self.task.value(), []) if self.outline else []
+        self.tested.offer({name: name for name in names}, ())
+
+    def run(self) -> None:
+        if self.outline is None:
+            self._read()
+            return
+        with self.banner.catching():
+            if (success_at := self.success_at.value()) is None:
+                self.success_at.setFocus()
+                raise InputError(f"Say from which {self.target.value()} on a result is a success.")
+            columns = (self.task.value(), self.target.value())
+            ignore, tested = self.ignored.chosen(), self.tested.chosen()
+            protocol = self.protocol.settings().model_dump()
+            study = partial(
+                backtest_transfer,
+                self.path,
+                *columns,
+                success_at,
+                ignore=[header for header in ignore if header not in columns],
+                test_tasks=tested,
+                model=self.model.selection(),
+                strategy=self.strategy.value(),
+                answers=self.questions.answers(),
+                workers=Workers(apart=True),
+                **protocol,
+            )
+            title = f"{self.model.combo.currentText()}: {self.strategy.currentText().lower()}"
+            problem = (self.path, columns, success_at, ignore, tested)
+            self.banner.clear()
+            done = partial(self._show, problem, title)
+            self.tasks.run(lambda task: study(progress=task), done, "Reading…", failed=self._failed)
+
+    def export(self) -> None:
+        if (study := self.results.newest) and (parent := files.ask_folder(self, "Export into")):
+            folder = files.unused(parent / "transfer back-test")
+            opener = ("Open the folder", lambda: files.reveal(folder))
+            self.tasks.run(
+                lambda _: study.save(folder),
+                lambda _: self.banner.say(f"Exported to {folder}.", "success", opener),
+            )
+
+    def _show(self, problem: object, title: str, study: TransferStudy) -> None:
+        self.results.present(problem, title, study)
+        self._stack.setCurrentWidget(self.results)
+        self.banner.say(" ".join(study.remarks)[:500])
+        self._update_buttons()
+
+    def _failed(self, error: BaseException) -> None:
+        if isinstance(error, Unsettled):
+            self.questions.set_questions(error.questions)
+            self.questions.show()
+            self.banner.say("Answer what is unclear about the table, then run again.", "warning")
+        else:
+            self.banner.fail(error)
+
+    def _update_buttons(self) -> None:
+        self.run_button.setEnabled(self.path is not None and not self.tasks.busy)
+        self.export_button.setEnabled(self.results.newest is not None and not self.tasks.busy)
+
+
+def _missing_models() -> list[QWidget]:
+    """A line for each model that is listed but cannot be used, with how to install it."""
+    return [
+        label(f"{listing.component.title}: {listing.problem}", "muted", wrap=True)
+        for listing in registry().listings
+        if listing.kind == Model.kind and listing.component and listing.problem
+    ]
