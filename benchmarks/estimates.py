@@ -68,7 +68,7 @@ def main():
             for run, picks in enumerate(test.outcomes[0].picks):
                 for step in (s for s in STEPS if s <= 0.7 * len(problem)):
                     path = Path(folder, f"{run}-{step}.slgui")
-                    with_model = run < options.model_runs and step in (25, 100)
+                    with_model = run < options.model_runs and step == 50
                     found = compare(design, table, picks[:step], path, with_model)
                     rows += [{"table": name, "step": step} | row for row in found]
     results = pd.DataFrame(rows)

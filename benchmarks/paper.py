@@ -5,6 +5,7 @@ SLGUI_DATA=... python benchmarks/paper.py paper-plates [--runs 50] [--budget 180
 """
 
 import argparse
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -30,10 +31,12 @@ def main():
     parser.add_argument("preset", choices=PRESETS)
     parser.add_argument("--runs", type=int, default=50)
     parser.add_argument("--budget", type=int)
+    parser.add_argument("--model", action="append", help="Only this model.")
     parser.add_argument("--jobs", type=int)
     parser.add_argument("--out", type=Path, help="Keep the runs here, and resume from them.")
     options = parser.parse_args()
     preset = PRESETS[options.preset]
+    preset = replace(preset, models=tuple(options.model or preset.models))
     test = preset.backtest(runs=options.runs, budget=options.budget or preset.budget)
     test.run(Workers(options.jobs), options.out and options.out / "runs")
     if options.out:

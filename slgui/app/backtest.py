@@ -243,7 +243,7 @@ def backtest(
     """
     if (minimize is None) == (maximize is None):
         raise InputError("Name one column to minimize or to maximize.")
-    goal = {minimize: "minimize"} if maximize is None else {maximize: "maximize"}
+    goal = {minimize or maximize or "": "minimize" if maximize is None else "maximize"}
     read = partial(problem_of, objective=goal, inputs=inputs, answers=answers)
     problems = [read(source).replace(top_share=top_share) for source in _listed(table)]
     tried = strategies(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
@@ -88,14 +89,12 @@ class CompositionMap:
             axes = figure.add_axes((0.015, 0.07, 12 / 13.4, 6 / 7), aspect="equal")
             axes.set(xlim=(low[0], high[0]), ylim=(low[1], high[1]))
             axes.axis("off")
-            style = {"s": (72 * 1.12 * inches) ** 2, "marker": "h", "linewidths": 0}
-            axes.scatter(*self.places.T, c="#e9ebee", **style)
+            hexagons = partial(axes.scatter, s=(72 * 1.12 * inches) ** 2, marker="h", linewidths=0)
+            across, up = self.places.T
+            hexagons(across, up, c="#e9ebee")
             shades = "viridis_r" if self.objective.sign < 0 else "viridis"
-            scale = {"cmap": shades, "vmin": self.levels[0], "vmax": self.levels[1]}
-            cells = axes.scatter(*self.places.T, c=self.layers[layer], **scale, **style)
-            axes.scatter(
-                *self.places[self.top].T, c="none", ec=OUTLINE, **style | {"linewidths": 1}
-            )
+            cells = hexagons(across, up, c=self.layers[layer], cmap=shades, clim=self.levels)
+            hexagons(across[self.top], up[self.top], c="none", edgecolors=OUTLINE, linewidths=1)
             for text, x, y in self.captions:
                 axes.text(x, y - 0.2, text, va="top", size=8, color=figures.GREY)
             figure.colorbar(

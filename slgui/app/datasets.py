@@ -41,7 +41,7 @@ class DataSet(Value):
 
     def local(self) -> Path | None:
         """Where a copy lies on this machine, if one does. `fetch` verifies it."""
-        folders = filter(None, (os.environ.get("SLGUI_DATA"), user_folder("data")))
+        folders = filter(None, (os.environ.get("SLGUI_DATA"), str(user_folder("data"))))
         return next((p for folder in folders if (p := Path(folder, self.file)).is_file()), None)
 
     def fetch(self, progress: Progress | None = None) -> Path:

@@ -22,8 +22,7 @@ FEWEST_FOR_ESTIMATE = 10
 """With fewer results, a model cannot say what the rest of the space holds."""
 SAMPLE = 4500
 """A space that is larger, and whose values are unknown, is judged on so many candidates."""
-_RANDOM_RUNS = 5
-_references: OrderedDict[str, tuple[Floats, Floats]] = OrderedDict()
+_references: OrderedDict[str, tuple[float, Floats]] = OrderedDict()
 
 
 @dataclass(frozen=True, eq=False)
@@ -90,11 +89,13 @@ class Standing:
         worlds = np.where(np.isnan(self.worlds), np.nanmean(self.worlds), self.worlds)
         errors = pupil.errors(survey.picks, survey.seen, worlds, accuracy.marks(spent, size))
         full, random = self._references(pupil, worlds)
-        ratios = curves.model_alm(errors, np.resize(full, len(worlds))[:, None], size)
-        baseline = curves.model_alm(random, full.mean(), size).mean(axis=0)
+        # E_full was found in one world alone, and is as doubtful as the spread of the others.
+        doubt = np.random.default_rng(0).lognormal(0, estimates.DOUBT, (len(worlds), 1))
+        ratios = curves.model_alm(errors, full if self.exact else full * doubt, size)
+        baseline = curves.model_alm(random, full, size).mean(axis=0)
         return curves.model_course(*estimates.summary(ratios), baseline)
 
-    def _references(self, pupil: accuracy.Pupil, worlds: Floats) -> tuple[Floats, Floats]:
+    def _references(self, pupil: accuracy.Pupil, worlds: Floats) -> tuple[float, Floats]:
         """E_full, and the errors under random choice. With a known truth, they seldom change."""
         size, record = worlds.shape[1], self.survey.record
         rounded = min(size, 1 << (len(self.survey.picks) - 1).bit_length())
@@ -103,8 +104,8 @@ class Standing:
         key = fingerprint(record.design.model, history, pupil.x, worlds[0], last)
         if key not in _references:
             rng = np.random.default_rng(0)
-            runs = np.resize(worlds[:_RANDOM_RUNS], (_RANDOM_RUNS, size))
-            full = np.array([pupil.full_error(world, rng) for world in worlds[:2]])
+            runs = np.resize(worlds[: estimates.PLAIN], (estimates.PLAIN, size))
+            full = pupil.full_error(worlds[0], rng)
             _references[key] = full, np.array([pupil.random_errors(w, last, rng) for w in runs])
             if len(_references) > 16:
                 _references.popitem(last=False)

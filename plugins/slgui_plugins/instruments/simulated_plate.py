@@ -59,7 +59,7 @@ class SimulatedPlate(Instrument):
     def _answer(self, fractions: Floats, design: Design) -> Floats:
         volts = overpotential(fractions, self.settings.plate, self.settings.scatter / 1000)
         unit = design.measured_objectives[0].unit or "V"
-        return np.round(volts * (1.0 if unit == "V" else convert(1.0, "V", unit)), 6)
+        return (volts * float(convert(1.0, "V", unit))).round(6)
 
 
 def overpotential(fractions: Floats, plate: int, scatter: float) -> Floats:

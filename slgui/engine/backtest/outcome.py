@@ -75,7 +75,8 @@ class Outcome:
         return pd.DataFrame(columns | self._names())
 
     def metrics_table(self) -> pd.DataFrame:
-        courses = {**self.alms, "error": self.error, "best": self.best}
+        courses = {str(name): course for name, course in self.alms.items()}
+        courses |= {"error": self.error, "best": self.best}
         columns = {"step": np.arange(1, self.picks.shape[1] + 1)}
         columns |= {name: course.value for name, course in courses.items()}
         for name, course in courses.items():

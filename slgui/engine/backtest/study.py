@@ -36,7 +36,7 @@ MOST_CELLS = 40_000_000
 class Strategy(Value):
     model: Selection = Field(default_factory=lambda: Selection(name="auto"))
     acquisition: Selection = Field(default_factory=lambda: Selection(name="auto"))
-    batch: int = Field(1, ge=1)
+    batch: int = Field(default=1, ge=1)
     aim: Aim = "best"
 
     @property

@@ -15,6 +15,10 @@ from slgui.engine.metrics.curves import AlmName, Course
 WORLDS = 200
 DOUBT = 0.3
 """A posterior takes its own spread and level as known. Each world gets both wrong by so much."""
+SPREAD = 0.9
+"""Real tables have fewer surprises at their good end than a normal distribution has."""
+PLAIN = 5
+"""So many worlds come first that are not doubted, for work too slow to do in all."""
 RECENT = 10
 """One pick says little, so decision efficiency is the mean of the last so many."""
 
@@ -38,11 +42,10 @@ def plausible_worlds(
     """(WORLDS, m) what measuring every candidate might give, with `seen` at `picks`."""
     worlds = posterior.sample(rng, WORLDS)
     worlds += posterior.noise * rng.standard_normal(worlds.shape)
-    scale, shift = (
-        np.exp(DOUBT * rng.standard_normal((WORLDS, 1))),
-        rng.normal(0, DOUBT, (WORLDS, 1)),
-    )
-    worlds = sign * (posterior.mean + scale * (worlds - posterior.mean + shift * posterior.sd))
+    stretch, shift = DOUBT * rng.standard_normal((2, WORLDS, 1))
+    stretch[:PLAIN] = shift[:PLAIN] = 0
+    worlds = SPREAD * np.exp(stretch) * (worlds - posterior.mean) + shift * posterior.sd
+    worlds = sign * (posterior.mean + worlds)
     worlds[:, picks] = seen
     return worlds
 

@@ -1,6 +1,7 @@
 """The composition map in the window."""
 
 from collections.abc import Collection
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -14,7 +15,7 @@ from slgui.gui.plots import Plot, colour_of
 from slgui.gui.widgets import column, label
 
 _ANGLES = np.radians(np.arange(30, 391, 60))
-_HEXAGON = QPainterPath()
+_HEXAGON: Any = QPainterPath()
 _HEXAGON.addPolygon(QPolygonF([QPointF(np.cos(a) / 2, np.sin(a) / 2) for a in _ANGLES]))
 _CELL = 2 / 3**0.5
 """From corner to corner, for hexagons that touch."""
@@ -67,16 +68,15 @@ class CompositionView(QWidget):
         self.note.setText(plate.note + KEY)
         falling = plate.objective.sign < 0
         low, high = plate.levels
-        values, style = plate.layers[layer], {"symbol": _HEXAGON, "size": self._pixels}
-        levels = (high, low) if falling else (low, high)
+        values, levels = plate.layers[layer], (high, low) if falling else (low, high)
+        hexagons = partial(plot.points, symbol=_HEXAGON, size=self._pixels)
+        across, up = plate.places.T
         self._cells = [
-            plot.points(
-                *plate.places.T, values=values, levels=levels, tips=plate.describe, **style
-            ),
-            plot.points(*plate.places[plate.top].T, colour=OUTLINE, hollow=True, **style),
+            hexagons(across, up, values=values, levels=levels, tips=plate.describe),
+            hexagons(across[plate.top], up[plate.top], colour=OUTLINE, hollow=True),
         ]
         tried = np.flatnonzero(plate.ids)
-        plot.points(*plate.places[tried].T, ids=[plate.ids[cell] for cell in tried], size=0)
+        plot.points(across[tried], up[tried], ids=[plate.ids[cell] for cell in tried], size=0)
         box = plot.add(_Captions(plate)).boundingRect()
         if box != self._box:
             self._box = box
