@@ -6,7 +6,7 @@ from pathlib import Path
 from time import monotonic
 
 import pandas as pd
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from slgui.api import Findings
@@ -50,6 +50,7 @@ class Inspector(QWidget):
         self.drawing, self.ranking = TaskBar(), TaskBar()
         self.list, self.view, self.gallery = Table(), CurveView(), Gallery()
         self.list.setSelectionBehavior(Table.SelectionBehavior.SelectRows)
+        self.list.setTextElideMode(Qt.TextElideMode.ElideMiddle)
         self.values, self.chart, self.controls = Table(), Plot(), Controls()
         self.values.horizontalHeader().hide()
         self.values.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 5)
@@ -59,8 +60,8 @@ class Inspector(QWidget):
         page = column(spacing=6)
         page.addWidget(self.view, 3)
         page.addWidget(self.chart, 2)
-        for part in (self.notes, self.drawing):
-            page.addWidget(part)
+        page.addWidget(self.notes)
+        page.addWidget(self.drawing)
         self.tabs = QTabWidget(documentMode=True)
         for title, layout in (("Plot", page), ("Gallery", column(self.gallery, self.ranking))):
             layout.setContentsMargins(0, 8, 0, 0)
