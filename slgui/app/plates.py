@@ -92,9 +92,15 @@ def set_layout(campaign: Campaign, layout: Layout) -> None:
     """Lay out by these rules all that is not exported yet."""
     with campaign.change("Changed the plate layout") as change:
         record = change.record
-        loose = [_lifted(e) for e in planned(record, only_new=True)]
-        others = [e for e in record.experiments if e.id not in {x.id for x in loose}]
-        arrange(record.design, [*others, *loose], loose, labware_of(record.design), layout)
+        plate, loose = labware_of(record.design), planned(record, only_new=True)
+        if layout == layout_of(record).replace(blocked=layout.blocked):
+            # Blocking a well must not undo what was dragged elsewhere.
+            usable = usable_wells(plate, layout)
+            loose = [e if e.well in usable else _lifted(e) for e in loose]
+        else:
+            loose = [_lifted(e) for e in loose]
+        everything = {e.id: e for e in (*record.experiments, *loose)}
+        arrange(record.design, list(everything.values()), loose, plate, layout)
         change.put_experiments(loose)
         if layout != layout_of(record):
             put_layout(change, layout)
@@ -105,7 +111,7 @@ def blocking(layout: Layout, plate: Labware, wells: Collection[str], block: bool
     if block:
         return layout.replace(blocked=(*layout.blocked, *sorted(wells)))
     usable = {*usable_wells(plate, layout), *wells}
-    every = usable_wells(plate, Layout())
+    every = usable_wells(plate, Layout.parse({}))
     return layout.replace(blocked=[well for well in every if well not in usable], skip_edges=False)
 
 

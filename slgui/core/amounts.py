@@ -55,8 +55,8 @@ def measure(unit: str) -> Measure:
 def amount(text: str) -> tuple[float, Measure]:
     """'5 mM' as 0.005 and its measure (moles per volume)."""
     number, unit = split_quantity(text)
-    if not unit or unit[0] in ",0123456789":
-        raise InputError(f"write '{text}' with a decimal point and a unit, as in '1.5 M'.")
+    if not unit:
+        raise InputError(f"write '{text}' with a unit, as in '1.5 M'.")
     if not 0 <= number < 1e12:
         raise InputError(f"'{text}' must be a positive amount.")
     found = measure(unit)

@@ -41,7 +41,7 @@ class Stock(Value):
     """The volume of the finished solution, not of the solvent that went into it."""
     density: str | None = None
     """Of a neat liquid."""
-    purity: float = Field(100, gt=0, le=100)
+    purity: float = Field(default=100, gt=0, le=100)
     """Of a neat liquid or solid, in percent."""
     solvent: str = ""
     """For the recipe."""

@@ -63,17 +63,20 @@ class Nimbus(WorklistFormat):
             raise InputError(f"The NIMBUS fills 96 vials, not a {worklist.plate.name}. Use 96.")
         files = {}
         for number, plate in enumerate(worklist.plates, 1):
-            here = [filling for filling in worklist.fillings if filling.experiment.plate == plate]
             # Numbered too, since two names may differ only in what a file's name cannot hold.
             stem = f"{number}-" * (len(worklist.plates) > 1) + re.sub(r"\W+", "_", plate)[:60]
-            files[f"nimbus-{stem}.xls"] = _workbook(self._columns(worklist, here))
+            files[f"nimbus-{stem}.xls"] = _workbook(self._columns(worklist, _on(plate, worklist)))
         return files
 
     def notes(self, worklist: Worklist) -> list[str]:
         reagents = ", ".join(
             f"Reagent{n} is {name}" for n, name in self._reagents(worklist).items()
         )
-        return [f"{reagents}."]
+        heats = (
+            f"{plate} is heated to {self._temperature(worklist, _on(plate, worklist)):g} °C."
+            for plate in worklist.plates
+        )
+        return [f"{reagents}.", *heats]
 
     def _reagents(self, worklist: Worklist) -> dict[int, str]:
         liquids = [stock.name for stock in worklist.design.stocks if not stock.solid]
@@ -132,6 +135,10 @@ class Nimbus(WorklistFormat):
                 if len(values) == 1 and (value := values.pop()) is not None:
                     return round(convert(float(value), parameter.unit or "°C", "°C"), 6)
         return self.settings.temperature
+
+
+def _on(plate: str, worklist: Worklist) -> list[Filling]:
+    return [filling for filling in worklist.fillings if filling.experiment.plate == plate]
 
 
 def _liquid_class(largest: float) -> str:

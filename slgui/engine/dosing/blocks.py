@@ -30,7 +30,7 @@ class Block:
 def find_blocks(content: Floats) -> list[Block]:
     """Split `content` (solutes, stocks) into its independent parts."""
     holds = content > 0
-    blocks, left = [], holds.any(axis=0)
+    blocks, left = [], holds.sum(axis=0) > 0
     while left.any():
         stocks = np.arange(len(left)) == left.argmax()
         while not np.array_equal(wider := holds[holds[:, stocks].any(axis=1)].any(axis=0), stocks):

@@ -67,7 +67,8 @@ class _Well:
         steps = np.where(self.mixer.liquid & ~self.mixer.diluent, self.exact, 0)
         stock, over = int(steps.argmax()), steps.sum() - self.mixer.total
         parts = " + ".join(
-            f"{self._amount(i, steps[i])} of '{self.names[i]}'" for i in np.flatnonzero(steps > 0)
+            f"{self._amount(i, steps[i])} of '{self.names[i]}'"
+            for i in np.flatnonzero(steps > 0).tolist()
         )
         if steps[stock] - over >= max(self.mixer.least[stock], 1):
             which, factor = "it", steps[stock] / (steps[stock] - over)

@@ -71,7 +71,7 @@ def arrange(
     known = {e.id: e for e in everything}
     if strange := [id for id in layout.controls if id not in known]:
         raise unknown("experiment to use as a control called", strange[0], known)
-    controls = [known[id] for id in dict.fromkeys(layout.controls)]
+    controls = [_copy(known[id], "control") for id in dict.fromkeys(layout.controls)]
     wells = usable_wells(plate, layout)
     if len(wells) <= len(controls):
         raise InputError("No well is left for experiments. Block fewer, or use fewer controls.")
@@ -88,10 +88,16 @@ def arrange(
 
     standing = [e for e in everything if e.plate and e.well and e.status != "rejected"]
     names = _plate_names(standing, placed, layout)
-    while waiting:
+    # Controls that were taken off their wells serve again, before any new one is made.
+    lifted = [e for e in waiting if e.reason in {control.reason for control in controls}]
+    waiting = [e for e in waiting if e not in lifted]
+    while waiting or lifted:
+        if not waiting:
+            waiting, lifted, controls = lifted, [], []
+            names = _plate_names([*standing, *placed], placed, layout)
         name, first = next(names)
-        here = [e for e in standing if e.plate == name]
-        free = [well for well in wells if well not in {e.well for e in here}]
+        used = {e.well for e in (*standing, *placed) if e.plate == name}
+        free = [well for well in wells if well not in used]
         if first and layout.start:
             start = _rank(cell_of(layout.start, plate), layout)
             free = [well for well in free if _rank(parse_well(well), layout) >= start]
@@ -99,12 +105,16 @@ def arrange(
         company = [e for e in placed if e.plate == name]
         shared = _shared(design, (company or waiting)[0])
         present = {e.reason for e in company if e.role == "control"}
-        extra = [c for c in (_copy(c, "control") for c in controls) if c.reason not in present]
+        extra = [control for control in controls if control.reason not in present]
         fitting = [i for i, e in enumerate(waiting) if _shared(design, e) == shared]
         if not (taken := set(fitting[: max(len(free) - len(extra), 0)])):
             continue
-        batch = waiting[min(taken)].batch
-        group = [replace(c, conditions={**c.conditions, **shared}, batch=batch) for c in extra]
+        group, batch = [], waiting[min(taken)].batch
+        for control in extra:
+            id = next((e.id for e in lifted if e.reason == control.reason), "")
+            lifted = [e for e in lifted if e.id != id]
+            conditions = {**control.conditions, **shared}
+            group.append(replace(control, id=id, conditions=conditions, batch=batch))
         group += [e for i, e in enumerate(waiting) if i in taken]
         waiting = [e for i, e in enumerate(waiting) if i not in taken]
         spots = rng.permutation(len(group)) if layout.shuffle else range(len(group))

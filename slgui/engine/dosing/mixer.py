@@ -132,7 +132,7 @@ class Mixer:
             return {column: tidy(values[column]) for column in self.columns}
 
     def within_limits(self, values: Targets) -> Mask:
-        return ~self._overshoot(values).any(axis=1)
+        return np.count_nonzero(self._overshoot(values), axis=1) == 0
 
     def transferable(self, steps: Floats, stocks: Any = slice(None)) -> Mask:
         """None at all, or enough that each of its even parts is a transfer."""
@@ -197,7 +197,7 @@ class Mixer:
                 wanted[:, self._span(group)] *= scale[:, None]
         exact = np.round(exact, 7)
         missed = np.abs(exact @ self.content.T - wanted) > self.content.sum(axis=1) / 2
-        excess = (exact <= -0.5).any(axis=1)
+        excess = exact.min(axis=1) <= -0.5
 
         aimed = np.where(exact < (self.least / 2 if drop_small else 0), 0.0, exact)
         steps = _nearest(aimed)
@@ -284,7 +284,7 @@ class Mixer:
         return amounts[:, self._span(group)].sum(axis=1)
 
     def _holding(self, group: Group) -> Mask:
-        return self.content[self._span(group)].any(axis=0)
+        return self.content[self._span(group)].sum(axis=0) > 0
 
 
 def _nearest(exact: Floats) -> Floats:

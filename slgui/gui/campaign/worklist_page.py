@@ -6,7 +6,15 @@ from pathlib import Path
 
 import pandas as pd
 from PySide6.QtCore import QPoint, Qt
-from PySide6.QtWidgets import QBoxLayout, QCheckBox, QMenu, QStackedWidget, QTabWidget, QWidget
+from PySide6.QtWidgets import (
+    QBoxLayout,
+    QCheckBox,
+    QHeaderView,
+    QMenu,
+    QStackedWidget,
+    QTabWidget,
+    QWidget,
+)
 
 from slgui.api import InputError
 from slgui.app import plates, worklists
@@ -47,6 +55,10 @@ class WorklistPage(Page):
         self.robot, self.layout_form = RobotPicker(self.banner), SettingsForm(plates.Layout)
         if last := worklists.last_robot(shared.record):
             self.robot.formats.set_selection(last)
+        self.supplies.setWordWrap(True)
+        for header in (self.supplies.horizontalHeader(), self.supplies.verticalHeader()):
+            header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
+        self.supplies.verticalHeader().setMinimumSectionSize(30)
         self.status = label(wrap=True)
         self.again = QCheckBox("With the wells exported before")
         self.revert_button = button("Discard changes", self.editor.revert, "link")
@@ -187,6 +199,10 @@ class WorklistPage(Page):
             counts = f"{worklists.wells_text(len(worklist.fillings))}, {len(worklist.transfers)}"
             self.status.setText(" ".join([f"{counts} transfers, all checked.", *export.notes]))
             self.supplies.set_frame(worklists.supplies_table(worklist), headers=_SUPPLY_HEADERS)
+            recipe = len(_SUPPLY_HEADERS) - 1
+            self.supplies.horizontalHeader().setSectionResizeMode(
+                recipe, QHeaderView.ResizeMode.Stretch
+            )
         else:
             self.status.setText(str(export))
             self.supplies.set_frame(pd.DataFrame({"Nothing to prepare": [str(export)]}))
@@ -239,7 +255,7 @@ class WorklistPage(Page):
             menu = QMenu(self)
             menu.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
             for title, action in actions.items():
-                menu.addAction(title, lambda act=action: act())
+                menu.addAction(title).triggered.connect(lambda _=False, act=action: act())
             menu.popup(self.plate.map.mapToGlobal(point))
 
 

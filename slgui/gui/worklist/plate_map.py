@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
+from itertools import product
 
 from PySide6.QtCore import QEvent, QPointF, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QHelpEvent, QKeyEvent, QMouseEvent, QPainter, QPaintEvent, QPen
@@ -99,8 +100,8 @@ class PlateMap(QWidget):
         for column in range(columns):
             box = QRectF(self.cell(0, column).left(), whole.top() - 20, pitch, 20)
             painter.drawText(box, _CENTRE, str(column + 1))
-            for row in range(rows):
-                self._paint_well(painter, well_name(row, column), self.cell(row, column))
+        for row, column in product(range(rows), range(columns)):
+            self._paint_well(painter, well_name(row, column), self.cell(row, column))
         painter.end()
 
     def _paint_well(self, painter: QPainter, well: str, cell: QRectF) -> None:

@@ -63,13 +63,11 @@ class RegionPlot(QWidget):
         self.plot.line(*box, "Ranges", "muted", dashed=True, width=1)
         size = 3 if len(region.points) > 500 else 6
         self.plot.points(region.points[x], region.points[y], "Reachable", 5, size=size)
-        if len(outline := region.outlines.get((x, y), ())):
-            self.plot.line(*np.transpose(outline), colour=0)
+        if (outline := region.outlines.get((x, y))) is not None and len(outline):
+            self.plot.line(outline[:, 0], outline[:, 1])
         if done := [e for e in experiments if x in e.conditions and y in e.conditions]:
-            places = ([e.conditions[name] for e in done] for name in (x, y))
-            self.plot.points(
-                *places, name="Experiments", colour=3, ids=[e.id for e in done], size=7
-            )
+            across, up = ([e.conditions[name] for e in done] for name in (x, y))
+            self.plot.points(across, up, "Experiments", 3, ids=[e.id for e in done], size=7)
 
     def _try(self) -> None:
         text, role = "Type a composition to see its volumes, or which stock is too weak.", "muted"

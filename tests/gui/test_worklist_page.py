@@ -1,0 +1,109 @@
+import pandas as pd
+import pytest
+from PySide6.QtCore import Qt
+
+from slgui.app.campaign import Campaign
+from slgui.app.editing import add_planned
+from slgui.gui import files
+from slgui.gui.campaign.worklist_page import WorklistPage
+from slgui.gui.page import OpenCampaign
+from slgui.gui.tasks import settle
+from tests.stocked import campaign_of, number, perovskite
+
+ROWS = [(0.6, 1.5, 5.3), (0.3, 0.9, 0)]
+
+
+@pytest.fixture
+def show(qtbot, tmp_path, monkeypatch):
+    monkeypatch.setattr(files, "ask_folder", lambda *arguments: tmp_path / "out")
+
+    def open_page(campaign):
+        page = WorklistPage(OpenCampaign(campaign))
+        qtbot.addWidget(page)
+        page.resize(1150, 640)
+        page.show()
+        settle()
+        return page
+
+    return open_page
+
+
+def drag(qtbot, page, start, end):
+    plate = page.plate.map
+    qtbot.mousePress(plate, Qt.MouseButton.LeftButton, pos=plate.cell(*start).center().toPoint())
+    qtbot.mouseRelease(plate, Qt.MouseButton.LeftButton, pos=plate.cell(*end).center().toPoint())
+    settle()
+
+
+def test_a_dragged_well_is_exported_where_it_was_dropped(qtbot, show, click, tmp_path):
+    page = show(campaign_of(tmp_path, perovskite(), ROWS))
+    assert {well: spot.text for well, spot in page.plate.map.spots.items()} == {
+        "A1": "200",
+        "B1": "100",
+    }
+    drag(qtbot, page, (0, 0), (2, 4))
+    drag(qtbot, page, (2, 4), (2, 4))
+    assert page.shared.selection == (page.shared.record.experiments[0].id,)
+    assert "B 87 µL" in page.plate.detail.text()
+    click(page, "Export…")
+    transfers = pd.read_csv(tmp_path / "out" / "transfers.csv")
+    assert transfers[transfers.well == "C5"].volume_ul.tolist() == [200, 87, 100, 113]
+    drag(qtbot, page, (2, 4), (0, 0))
+    assert "mix up" in page.banner.text
+
+
+def test_wells_are_blocked_from_the_map(qtbot, show, tmp_path):
+    page = show(campaign_of(tmp_path, perovskite(), ROWS))
+    drag(qtbot, page, (0, 0), (0, 0))
+    page.menu_actions()["Block on every plate"]()
+    settle()
+    assert list(page.plate.map.spots) == ["B1", "C1"]
+
+
+def test_wells_that_were_exported_are_left_out_of_the_next_worklist(show, click, tmp_path):
+    page = show(campaign_of(tmp_path, perovskite(), ROWS))
+    click(page, "Export…")
+    added = add_planned(page.campaign, {"Pb": 0, "amine": 0.9, "acid": 0})
+    page.shared.reload()
+    settle()
+    click(page, "Export…")
+    transfers = pd.read_csv(tmp_path / "out" / "transfers.csv")
+    assert set(zip(transfers.id, transfers.plate, strict=True)) == {(added.id, "Plate2")}
+    assert page.plate.plates.value() == "Plate2"
+
+
+def test_a_well_that_cannot_be_made_is_marked_and_stops_the_export(show, tmp_path):
+    page = show(campaign_of(tmp_path, perovskite(), [*ROWS, (1.2, 2.5, 5.3)]))
+    assert [well for well, spot in page.plate.map.spots.items() if spot.fault] == ["C1"]
+    assert "'A' is too weak" in page.status.text()
+    assert not page.export_button.isEnabled()
+
+
+def test_stocks_are_added_to_a_campaign_that_has_none(show, click, tmp_path):
+    specification = {
+        "parameter": [number("Pb", 1)],
+        "objective": [{"name": "y", "goal": "maximize"}],
+    }
+    page = show(Campaign.create(tmp_path / "run.slgui", specification))
+    click(page, "Add stocks")
+    page.editor.table.edited.emit([(1, "contains", "pb 2 M")])
+    assert "Did you mean 'Pb'" in page.editor.tasks.banner.text
+    page.editor.table.edited.emit([(1, "contains", "Pb 2 M")])
+    page.editor.region.target.setText("Pb = 0.5")
+    settle()
+    assert page.editor.region.answer.text() == "Solvent 150 µL, Pb stock 50 µL give Pb 0.5."
+    assert page.unfinished()
+    click(page, "Use these stocks")
+    assert [stock.contains for stock in page.campaign.design.stocks] == [{}, {"Pb": "2 M"}]
+    assert not page.unfinished() and page.plan_button.isVisible()
+
+
+def test_a_saved_profile_brings_back_its_settings(show, tmp_path):
+    page = show(campaign_of(tmp_path, perovskite(), ROWS))
+    page.robot.formats.combo.set_value("tecan")
+    page.robot.formats.form.editors["model"].write("fluent")
+    page.robot.save("Ours")
+    other = show(page.campaign)
+    other.robot.profiles.set_value("Ours")
+    settle()
+    assert "numbered for a Fluent" in other.status.text()
