@@ -3,7 +3,8 @@
     python benchmarks/window.py [paint] [stalls]
 
 It needs a display; `xvfb-run -a` will do. A stall is the gap between two ticks of a 2 ms timer. It
-is given as wall time, which other programs' load lengthens, and as the window thread's CPU time.
+is given as wall time, which other programs' load lengthens, and as the CPU time that all of
+slgui's threads used meanwhile, which on an idle machine is at least as long.
 """
 
 import os
@@ -85,7 +86,7 @@ def stalls(folder: Path) -> None:
 
         def tick() -> None:
             nonlocal quiet
-            ticks.append((time.perf_counter(), time.thread_time()))
+            ticks.append((time.perf_counter(), time.process_time()))
             quiet = 0 if tasks.working() else quiet + 1
             if quiet > 50:
                 loop.quit()
@@ -101,7 +102,7 @@ def stalls(folder: Path) -> None:
         took = ticks[-1][0] - ticks[0][0]
         print(f"{title:<52}{took:6.1f} s {1000 * wall:6.0f} ms {1000 * cpu:6.0f} ms", flush=True)
 
-    print(f"{'':<52}    took    stall  its CPU")
+    print(f"{'':<52}    took    stall      CPU")
     QTimer.singleShot(0, (first := QEventLoop()).quit)
     first.exec()
     watch("warming up after the first paint", lambda: None)

@@ -25,12 +25,12 @@ class FormDialog(QDialog):
         self.ok = button(verb, self._submit, "primary")
         self.ok.setDefault(True)
         self.tasks.busy_changed.connect(self.ok.setDisabled)
-        area = scrolled(column(content, None))
+        area = scrolled(entries := column(content, None))
         self.setLayout(
             layout := column(area, self.tasks, row(None, button("Cancel", self.reject), self.ok))
         )
         layout.setContentsMargins(*MARGINS)
-        self.resize(520, min(600, max(320, area.widget().sizeHint().height() + 130)))
+        self.resize(520, min(600, max(320, entries.sizeHint().height() + 130)))
 
     def _submit(self) -> None:
         with self.tasks.banner.catching():

@@ -40,7 +40,7 @@ class Pane(QWidget):
 
     def unfinished(self) -> str:
         """What closing now would interrupt or lose, as a sentence; empty if nothing."""
-        return ""
+        return "Your last change has not been saved yet." if self.tasks.backlog else ""
 
 
 class OpenCampaign(QObject):

@@ -25,6 +25,11 @@ from slgui.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
 Role = Qt.ItemDataRole
+# Plain numbers, since they are compared thousands of times in each paint.
+_ANSWERED = _DISPLAY, _EDIT, _ALIGNMENT, _TIP, _INK, _FILL = [
+    getattr(Role, f"{name}Role").value
+    for name in ("Display", "Edit", "TextAlignment", "ToolTip", "Foreground", "Background")
+]
 _ROOT = QModelIndex()
 _RIGHT = Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter
 _LEFT = Qt.AlignmentFlag.AlignLeft | Qt.AlignmentFlag.AlignVCenter
@@ -67,11 +72,11 @@ class FrameModel(QAbstractTableModel):
         self.order = np.arange(len(self.ids))
         if 0 <= place < len(self.names):
             cells = pd.Series(self._cells[place])
-            keys = pd.DataFrame({0: pd.to_numeric(cells, errors="coerce")})
-            if keys[0].isna().any():
-                keys[1] = cells.astype("str").str.casefold().replace("", None)
+            keys = pd.DataFrame({"number": pd.to_numeric(cells, errors="coerce"), "text": ""})
+            if keys["number"].isna().any():
+                keys["text"] = cells.astype("str").str.casefold().replace("", None)
             rising = direction == Qt.SortOrder.AscendingOrder
-            self.order = keys.sort_values(list(keys), ascending=rising, kind="stable").index.values
+            self.order = keys.sort_values(["number", "text"], ascending=rising).index.to_numpy()
 
     def sort(self, column: int, order: Qt.SortOrder = Qt.SortOrder.AscendingOrder) -> None:
         self.beginResetModel()
@@ -98,29 +103,29 @@ class FrameModel(QAbstractTableModel):
 
     def headerData(self, section: int, orientation: Qt.Orientation, role: int = 0) -> Any:
         if orientation == Qt.Orientation.Horizontal and section < len(self.names):
-            if role == Role.TextAlignmentRole:
+            if role == _ALIGNMENT:
                 return self._align[section]
-            if role == Role.DisplayRole:
+            if role == _DISPLAY:
                 return self.headers[section]
         return None
 
     def data(self, index: Index, role: int = 0) -> Any:
-        if role not in _ANSWERED:
+        if role not in _ANSWERED or (role in (_INK, _FILL) and not self._tones):
             return None
         row, column = index.row(), index.column()
-        if role == Role.DisplayRole:
+        if role == _DISPLAY:
             return self.text(row, column)
-        if role == Role.TextAlignmentRole:
+        if role == _ALIGNMENT:
             return self._align[column]
-        if role == Role.EditRole:
+        if role == _EDIT:
             return as_typed(self.cell(row, column))
         key = self.id_at(row)
         place = (key, self.names[column])
-        if role == Role.ToolTipRole:
+        if role == _TIP:
             text = self.text(row, column)
             return tooltip(self._tips.get(place, self._tips.get(key, text * (len(text) > 30))))
         tone = self._tones.get(place, self._tones.get(key))
-        if role == Role.ForegroundRole:
+        if role == _INK:
             return QColor(theme.colours.faint) if tone == "muted" else None
         fill = getattr(theme.colours, f"{tone}_fill", None)
         return QColor(fill) if fill else None
@@ -129,16 +134,10 @@ class FrameModel(QAbstractTableModel):
         editable = index.isValid() and self.names[index.column()] in self.editable
         return _EDITABLE if editable else _READ_ONLY
 
-    def setData(self, index: Index, value: Any, role: int = Role.EditRole) -> bool:
-        if value != self.data(index, Role.EditRole):
+    def setData(self, index: Index, value: Any, role: int = _EDIT) -> bool:
+        if value != self.data(index, _EDIT):
             self.edited.emit([(self.id_at(index.row()), self.names[index.column()], str(value))])
         return True
-
-
-_ANSWERED = frozenset(
-    getattr(Role, f"{name}Role").value
-    for name in ("Display", "Edit", "TextAlignment", "ToolTip", "Foreground", "Background")
-)
 
 
 class Table(QTableView):
@@ -203,25 +202,31 @@ class Table(QTableView):
         if self._postponed is None:
             return
         rows, cursor = self.rows, self.currentIndex()
-        before = (rows.headers, min(len(rows.ids), 30))
+        before = self._shape()
         at = rows.id_at(cursor.row()) if cursor.isValid() else None
         rows.load(*self._postponed)
         self._postponed = None
-        if (rows.headers, min(len(rows.ids), 30)) != before:
+        if self._shape() != before:
             self._fit_columns()
         for row in self._rows_of([at]):
             index = rows.index(row, cursor.column())
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self._mark(self._chosen, cursor.column() if len(self._chosen) == 1 else -1)
 
+    def _shape(self) -> tuple[list[str], list[bool], int]:
+        """What the widths depend on: the headers, which columns are text, and the first rows."""
+        texts = [dtype.kind not in "fiu" for dtype in self.rows.frame.dtypes]
+        return self.rows.headers, texts, min(len(self.rows.ids), 30)
+
     def _fit_columns(self) -> None:
-        width, rows = self.fontMetrics().horizontalAdvance, self.rows
+        width, (headers, texts, count) = self.fontMetrics().horizontalAdvance, self._shape()
         # A stretched column of numbers would set them far from the rest of their row.
-        texts = [dtype.kind not in "fiu" for dtype in rows.frame.dtypes]
         self.horizontalHeader().setStretchLastSection(any(texts[-1:]))
-        for place, header in enumerate(rows.headers):
-            cells = [width(rows.text(row, place)) for row in range(min(len(rows.ids), 30))]
-            self.setColumnWidth(place, min(WIDEST, max([int(1.15 * width(header)), *cells]) + 28))
+        for place, header in enumerate(headers):
+            cells = [width(self.rows.text(row, place)) for row in range(count)]
+            wanted = min(WIDEST, max([int(1.15 * width(header)), *cells]) + 28)
+            stretched = texts[-1] and place == len(headers) - 1
+            self.setColumnWidth(place, min(wanted, WIDEST * 2 // 3) if stretched else wanted)
 
     def selected_ids(self) -> list[Any]:
         return [self.rows.id_at(row) for row in self._selected()[0]]

@@ -96,6 +96,11 @@ class TaskBar(QWidget):
     def busy(self) -> bool:
         return self._task is not None
 
+    @property
+    def backlog(self) -> bool:
+        """Whether something that the user asked for has not even begun."""
+        return any(not job.latest for job in self._waiting)
+
     def run(
         self,
         work: Callable[[Task], Any],
@@ -140,6 +145,7 @@ class TaskBar(QWidget):
         _running[task].start()
 
     def _work(self, task: Task) -> None:
+        outcome: tuple[Any, BaseException | None]
         try:
             outcome = (task.job.work(task), None)
         except BaseException as error:

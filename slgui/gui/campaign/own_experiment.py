@@ -49,7 +49,7 @@ class ConditionsForm(QWidget):
         self._design, self.rows = design, form_layout()
         self.entries: dict[str, Combo | NumberEdit] = {}
         for name in design.controlled_columns:
-            parameter, value = design.parameter(name), like and like.conditions.get(name)
+            parameter, value = design.parameter(name), like.conditions.get(name) if like else None
             if isinstance(parameter, Choice):
                 levels = (*parameter.values, *([value] if value else []))
                 self.entries[name] = Combo({level: str(level) for level in levels}, value)

@@ -1,6 +1,7 @@
 """A list of cards, each of which edits one entry of a specification."""
 
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import QTimer, Signal
@@ -136,7 +137,7 @@ class ItemList(QWidget):
         self.items: list[Item] = []
         self._cards = column(spacing=6)
         self.add_buttons = {
-            text: button(f"+ {text}", lambda make=make: self.add(make()), "link")  # type: ignore[misc]
+            text: button(f"+ {text}", partial(self._add_new, make), "link")
             for text, make in adders.items()
         }
         self.header = row(label(title, "heading"), label(hint, "muted"), None, spacing=10)
@@ -165,6 +166,9 @@ class ItemList(QWidget):
 
     def read(self) -> list[Any]:
         return [item.read() for item in self.items]
+
+    def _add_new(self, make: Callable[[], Item]) -> None:
+        self.add(make())
 
     def _adopted(self, item: Item) -> Item:
         item.setParent(self)

@@ -168,7 +168,7 @@ class MixtureItem(ParameterItem):
         names, bounds = self.listed("components"), self._bounds or {}
         rows = [(name, *(100.0 * x for x in bounds.get(name, (0, 1)))) for name in names]
         frame = pd.DataFrame(rows, columns=["component", "at least (%)", "at most (%)"])
-        self.table.set_frame(frame, names, editable=list(frame)[1:])
+        self.table.set_frame(frame, names, editable=list(frame.columns)[1:])
 
     def _edit_bounds(self, cells: list[tuple[str, str, str]]) -> None:
         assert self._bounds is not None

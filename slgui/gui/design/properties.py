@@ -69,7 +69,7 @@ class Properties(QWidget):
             }
         )
         headers = {_VALUE: "value", _SMILES: "SMILES"}
-        self.table.set_frame(frame, values, headers=headers, editable=list(frame)[1:])
+        self.table.set_frame(frame, values, headers=headers, editable=list(frame.columns)[1:])
         self.structures.show_all({v: self._smiles[v] for v in values if v in self._smiles})
 
     def read(self) -> dict[str, Any]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
+from functools import partial
 from typing import Any
 
 from PySide6.QtCore import Signal
@@ -49,7 +50,7 @@ def name_inserter(line: QLineEdit, names: Callable[[], list[str]]) -> QPushButto
     def fill() -> None:
         menu.clear()
         for name in names():
-            menu.addAction(literal(name), lambda name=name: insert(name))
+            menu.addAction(literal(name), partial(insert, name))
 
     menu.aboutToShow.connect(fill)
     return widget
@@ -142,7 +143,7 @@ class Term(QWidget):
         for level in dict.fromkeys(
             [*(self._columns().get(self.parameter.value()) or ()), *self.chosen]
         ):
-            action = menu.addAction(literal(level), lambda level=level: self._toggle(level))
+            action = menu.addAction(literal(level), partial(self._toggle, level))
             action.setCheckable(True)
             action.setChecked(level in self.chosen)
 

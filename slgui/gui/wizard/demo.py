@@ -19,7 +19,7 @@ def make_demo(name: str = "Demo", create: Callable[[Path], Campaign] = create_de
 
 def demos() -> dict[str, Callable[[], Path]]:
     """By title, what makes each demo."""
-    simulated = {
+    simulated: dict[str, Callable[[], Path]] = {
         "Catalyst plate (simulated)": make_demo,
         "S-shaped voltammograms (simulated)": partial(make_demo, "S-shape demo", _s_shapes),
     }
