@@ -122,7 +122,7 @@ class _Grid:
     """(m, 2) `s_shaped` and `score` as far as some run has asked. No planner ever sees this."""
 
     def curves(self, rows: Ints, progress: Progress) -> list[list[Curve]]:
-        columns, values = list(self.candidates), self.candidates.to_numpy()[rows].tolist()
+        columns, values = self.candidates.columns, self.candidates.to_numpy()[rows].tolist()
         batch = [
             Experiment(str(row), dict(zip(columns, own, strict=True)))
             for row, own in zip(rows, values, strict=True)
@@ -242,7 +242,9 @@ class Search:
         """For each `step`, the mean, least and most targets found, by the oracle's own labels."""
         found = pd.DataFrame(self.found())
         columns = {"found": found.mean(), "least": found.min(), "most": found.max()}
-        return pd.DataFrame({"step": found.columns + 1, **columns, "runs": found.count()})
+        return pd.DataFrame(
+            {"step": np.arange(found.shape[1]) + 1, **columns, "runs": found.count()}
+        )
 
     def save(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate, pairwise
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -69,11 +70,17 @@ class Sweep(Value):
     def _turn(self) -> float:
         return self.start if self.second_vertex is None else self.second_vertex
 
+    @property
+    def span(self) -> float:
+        """The volts between the lowest and the highest potential."""
+        return max(abs(self.start - self.vertex), abs(self._turn - self.vertex))
+
     def corners(self) -> tuple[Floats, Floats]:
         """The volts swept so far, and the potential, at the start, each turn and the end."""
         beyond = abs(self._turn - self.vertex) > abs(self.start - self.vertex) + 1e-6
         potential = [self.start, *[self.vertex, self._turn] * self.cycles, *[self.start] * beyond]
-        return np.r_[0.0, np.abs(np.diff(potential)).cumsum()], np.array(potential)
+        legs = (abs(b - a) for a, b in pairwise(potential))
+        return np.array([*accumulate(legs, initial=0.0)]), np.array(potential)
 
     def cycle(self, swept: Floats) -> Ints:
         """The cycle, from 1, that each point belongs to."""
@@ -153,7 +160,7 @@ class Mechanism(Value):
         alias="reaction", min_length=1, max_length=MAX_REACTIONS
     )
     sweep: Sweep
-    electrode: Electrode = Field(default_factory=Electrode)
+    electrode: Electrode = Field(default_factory=lambda: Electrode.parse({}))
 
     @model_validator(mode="after")
     def _check(self) -> Self:
@@ -241,6 +248,8 @@ def parse_equation(equation: str, names: Collection[str] | None = None) -> Step:
     parts = _ARROW.split(equation)
     if len(parts) != 3:
         raise ValueError("write one arrow: '->' for one way, or '=' for both ways.")
+    if taken := re.fullmatch(r"(.+)\s[-−]\s*(\d?\s*e[-−⁻]?)\s*", parts[0]):
+        parts[0], parts[2] = taken[1], f"{parts[2]} + {taken[2]}"
     left, right = _terms(parts[0], names), _terms(parts[2], names)
     electrons = left.count("e") - right.count("e")
     if "e" in left and "e" in right:

@@ -44,6 +44,9 @@ class Measured:
             )
         legs, potential = curve.sweeps[:MOST_SWEEPS], curve.potential
         way = np.sign(potential[legs[0]][-1] - potential[0]) * (-1) ** np.arange(len(legs))
+        # A last turn too slight to count as a sweep is left out.
+        end = legs[-1].start + int(np.argmax(way[-1] * potential[legs[-1]])) + 1
+        legs = (*legs[:-1], slice(legs[-1].start, end))
         step = np.ptp(potential[legs[0]]) / (legs[0].stop - 1)
         # From its neighbours, since the vertex itself may fall between two points.
         turns = [potential[leg.start - 1 : leg.start + 2 : 2].mean() for leg in legs[1:]]

@@ -154,7 +154,7 @@ class Limits(Model):
 
     def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
         cut = float(data.y.max()) if data.threshold is None else data.threshold
-        passed = 1.0 * (data.y >= cut)
+        passed = (data.y >= cut).astype(float)
         if self._around is None or self._around.candidates is not candidates:
             self._around = Neighbourhood(candidates, np.full(len(candidates), _radius(candidates)))
             self._terms, self._limits = _terms(data.features, candidates), None

@@ -50,7 +50,7 @@ class Vote(Posterior):
 
     def hits(self, threshold: float) -> Floats:
         if threshold not in self._hits:
-            hits = self.around.tally(self._data.x, 1.0 * (self._data.y >= threshold))
+            hits = self.around.tally(self._data.x, (self._data.y >= threshold).astype(float))
             for index, value in self._assumed:
                 near, weights = self.around.reach(self.candidates[index])
                 hits[near] += weights * (value >= threshold)

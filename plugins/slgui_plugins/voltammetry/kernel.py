@@ -49,9 +49,13 @@ def _exp(x: Lanes) -> Lanes:
 
 
 @_part
-def _invert(m: Lanes, n: int) -> None:
-    """Gauss-Jordan in place. The diagonal holds each species' losses, so no pivot is sought."""
+def _invert(m: Lanes, n: int) -> Lanes:
+    """Gauss-Jordan in place; gives the least pivot. The diagonal holds each species' losses, so
+    a pivot is positive unless a species multiplies faster than a step can follow.
+    """
+    least = spread(1.0)
     for p in range(n):
+        least = _smaller(least, m[p, p])
         scale = 1.0 / m[p, p]
         m[p, p] = 1.0
         for t in range(n):
@@ -62,15 +66,20 @@ def _invert(m: Lanes, n: int) -> None:
                 m[s, p] = 0.0
                 for t in range(n):
                     m[s, t] -= factor * m[p, t]
+    return least
 
 
 @_part
-def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, work: Any) -> None:
-    """From the bulk inwards, so that c[j] = partial[j] + inverse[j] · (what flows in from j-1)."""
+def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, work: Any) -> Lanes:
+    """From the bulk inwards, so that c[j] = partial[j] + inverse[j] · (what flows in from j-1).
+
+    Gives the least pivot.
+    """
     nodes, volume, conductance, slowness = grid
     reactants, rates, yields = chemistry
     now, last, earlier = weights
     c1, c2, guess, partial, inverse, block, source = work
+    least = spread(1.0)
     for j in range(nodes - 1, -1, -1):
         v, g = volume[j + 1], conductance[j + 1]
         for s in range(n):
@@ -94,7 +103,7 @@ def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, 
                         block[s, a] -= yields[r, s] * by_a
                         block[s, b] -= yields[r, s] * by_b
                         source[s] -= yields[r, s] * offset
-            _invert(block, n)
+            least = _smaller(least, _invert(block, n))
             for s in range(n):
                 for t in range(n):
                     inverse[j, s, t] = block[s, t]
@@ -103,6 +112,7 @@ def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, 
             for t in range(n):
                 total += inverse[j, s, t] * source[t]
             partial[j, s] = total
+    return least
 
 
 @_part
@@ -247,9 +257,15 @@ def march(
         gain = 1.0 / (1.0 + lag * now)
         stored = gain * lag * (last * seen1 - earlier * seen2)
         work = c1, c2, guess, partial, inverse, block, source
-        start = phi
+        start, pivot = phi, spread(1.0)
         for iteration in range(MOST_ITERATIONS):
-            _eliminate(n, grid, chemistry, (now, last, earlier), refactor, work)
+            # With the commonest sizes as constants, the compiler unrolls the loops over species.
+            if n == 2:
+                pivot = _eliminate(2, grid, chemistry, (now, last, earlier), refactor, work)
+            elif n == 3:
+                pivot = _eliminate(3, grid, chemistry, (now, last, earlier), refactor, work)
+            else:
+                pivot = _eliminate(n, grid, chemistry, (now, last, earlier), refactor, work)
             aim = drive[step] - ohms * stored
             phi, total = _settle(start, aim, ohms * gain, electrode, slowness, work)
             for s in range(n):
@@ -268,6 +284,7 @@ def march(
             for j in range(nodes):
                 for s in range(n):
                     guess[j, s] = if_above(missed, allowed, _larger(c[j, s], 0.0), guess[j, s])
+        total = if_above(pivot, 0.0, total, float("nan"))
         largest = _larger(largest, _size(total))
         seen1, seen2 = gain * total + stored, seen1
         drive[step] = seen1

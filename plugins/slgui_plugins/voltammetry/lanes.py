@@ -3,18 +3,19 @@
 It is an LLVM vector, so each operation is one instruction with AVX-512, and a few narrower ones
 with AVX2, SSE2 or NEON. Lanes never mix: a curve does not depend on its neighbours.
 
-numba's cache watches only the file of a compiled function: after a change here, touch kernel.py.
+numba's cache watches only the file of a compiled function: after a change here, clear it.
 """
 
 import operator
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import Any
 
 import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
 from slgui.api import Floats
 
@@ -46,17 +47,17 @@ register_model(_LaneArray)(
 )
 
 
-def aligned(*shape: int) -> Floats:
-    """Zeros of shape (*shape, WIDTH), with no vector straddling two cache lines."""
-    size = int(np.prod(shape)) * WIDTH
-    memory = np.zeros(size + 8)
+def aligned(sizes: list[int]) -> tuple[Floats, ...]:
+    """Flat arrays of zeros that hold so many vectors each, none straddling two cache lines."""
+    memory = np.zeros(sum(sizes) * WIDTH + 8)
     skip = -memory.ctypes.data % 64 // 8
-    return memory[skip : skip + size].reshape(*shape, WIDTH)
+    edges = accumulate((size * WIDTH for size in sizes), initial=skip)
+    return tuple(memory[begin:end] for begin, end in pairwise(edges))
 
 
 @intrinsic
 def view(_: Any, array: Any, shape: Any) -> Any:
-    """A contiguous array whose last axis is WIDTH long, as an array of lanes of this shape."""
+    """A flat array as an array of lanes of this shape, of which the first length is not used."""
     kind = _LaneArray(len(shape))
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
@@ -78,10 +79,6 @@ def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.gep(lanes.data, [offset], inbounds=True)
 
 
-def _index_type(array: Any) -> Any:
-    return types.UniTuple(types.intp, array.ndim) if array.ndim > 1 else types.intp
-
-
 def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
     """The values as vectors: a plain number goes into every lane."""
     vectors = []
@@ -94,33 +91,38 @@ def _vectors(context: Any, builder: Any, kinds: Any, values: Any) -> list[Any]:
     return vectors
 
 
-@intrinsic
-def _load(_: Any, array: Any, index: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-        return builder.load(_address(context, builder, signature, args), align=8)
-
-    return _LANES(array, _index_type(array)), build
+def _index(array: Any) -> Any:
+    return types.UniTuple(types.intp, array.ndim) if array.ndim > 1 else types.intp
 
 
-@intrinsic
-def _store(_: Any, array: Any, index: Any, value: Any) -> Any:
-    def build(context: Any, builder: Any, signature: Any, args: Any) -> None:
-        (vector,) = _vectors(context, builder, [value], args[2:])
-        builder.store(vector, _address(context, builder, signature, args), align=8)
-
-    return types.void(array, _index_type(array), value), build
+def _operator(operation: Any, typer: Callable[..., Any], build: Any, *patterns: Any) -> None:
+    """Teach numba an operator. Its `overload` would compile a function for each use."""
+    type_callable(operation)(lambda context: typer)
+    for pattern in patterns:
+        lower_builtin(operation, *pattern)(build)
 
 
-@overload(operator.getitem)
-def _getitem(array, index):  # type: ignore[no-untyped-def]
-    return (lambda array, index: _load(array, index)) if isinstance(array, _LaneArray) else None
+def _load(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.load(_address(context, builder, signature, args), align=8)
 
 
-@overload(operator.setitem)
-def _setitem(array, index, value):  # type: ignore[no-untyped-def]
-    if isinstance(array, _LaneArray):
-        return lambda array, index, value: _store(array, index, value)
-    return None
+def _store(context: Any, builder: Any, signature: Any, args: Any) -> None:
+    (vector,) = _vectors(context, builder, signature.args[2:], args[2:])
+    builder.store(vector, _address(context, builder, signature, args), align=8)
+
+
+_operator(
+    operator.getitem,
+    lambda a, i: _LANES(a, _index(a)) if isinstance(a, _LaneArray) else None,
+    _load,
+    (_LaneArray, types.Any),
+)
+_operator(
+    operator.setitem,
+    lambda a, i, value: types.void(a, _index(a), value) if isinstance(a, _LaneArray) else None,
+    _store,
+    (_LaneArray, types.Any, types.Any),
+)
 
 
 def _lanewise(result: Any, emit: Callable[..., Any], *kinds: Any) -> Any:
@@ -131,22 +133,23 @@ def _lanewise(result: Any, emit: Callable[..., Any], *kinds: Any) -> Any:
 
 
 def _define(operations: tuple[Any, ...], emit: Callable[..., Any]) -> None:
-    compute = intrinsic(lambda _, a, b: _lanewise(_LANES, emit, a, b))
+    patterns = (_LANES, _LANES), (_LANES, types.Number), (types.Number, _LANES)
+    build = _lanewise(_LANES, emit)[1]
     for operation in operations:
-        overload(operation)(lambda a, b: (lambda a, b: compute(a, b)) if _LANES in (a, b) else None)
+        _operator(operation, lambda a, b: _LANES if _LANES in (a, b) else None, build, *patterns)
 
 
 _FUSED = ("contract",)
-_define((operator.add, operator.iadd), lambda ir, a, b: ir.fadd(a, b, flags=_FUSED))
-_define((operator.sub, operator.isub), lambda ir, a, b: ir.fsub(a, b, flags=_FUSED))
-_define((operator.mul, operator.imul), lambda ir, a, b: ir.fmul(a, b, flags=_FUSED))
-_define((operator.truediv,), lambda ir, a, b: ir.fdiv(a, b))
+_define((operator.add, operator.iadd), lambda code, a, b: code.fadd(a, b, flags=_FUSED))
+_define((operator.sub, operator.isub), lambda code, a, b: code.fsub(a, b, flags=_FUSED))
+_define((operator.mul, operator.imul), lambda code, a, b: code.fmul(a, b, flags=_FUSED))
+_define((operator.truediv,), lambda code, a, b: code.fdiv(a, b))
 
 
 @intrinsic
 def spread(_: Any, number: Any) -> Any:
     """A number in every lane."""
-    return _lanewise(_LANES, lambda ir, a: a, number)
+    return _lanewise(_LANES, lambda code, a: a, number)
 
 
 @intrinsic

@@ -32,7 +32,8 @@ class Oracle(Analysis):
     settings: OracleSettings
     threshold: ClassVar[float]
     """Where it best matched the yardstick on a grid that is not reported."""
-    potentials: ClassVar[int] = POTENTIALS
+    potentials: ClassVar[int | None] = None
+    """How many it needs; by default as many as suit the curve."""
 
     @abstractmethod
     def judge(self, trace: Trace) -> Findings:
@@ -56,7 +57,6 @@ class SteadyWave(Oracle):
     title = "S-shape"
     help = "Fits one steady-state wave to both sweeps, and scores from 0 to 1 how well that holds."
     threshold = 0.5
-    potentials = 128
 
     def judge(self, trace: Trace) -> Findings:
         wave = fit_wave(trace)
@@ -72,6 +72,7 @@ class PaperModelSelection(Oracle):
     title = "S-shape: model selection, as published"
     help = "Vaddi and Wodo's Bayesian model selection, with both models on time and potential."
     threshold = -np.log(2)  # as published: the likelier model wins
+    potentials = POTENTIALS
     target_sees_time: ClassVar[bool] = True
     blur: ClassVar[float] = 0.0
 
@@ -113,12 +114,11 @@ class FootOfTheWave(Oracle):
     help = "R² of the current against 1/(1 + exp(F(E − E°)/RT)), which is 1 for an ideal wave."
     settings: FootSettings
     threshold = 0.997
-    potentials = 128
 
     def judge(self, trace: Trace) -> Findings:
         loop, middle = trace.loop, self.settings.e0
         if middle is None:
-            outward = loop[: self.potentials]
+            outward = loop[: len(trace.potential)]
             middle = trace.potential[np.argmax(outward >= (outward[0] + outward.max()) / 2)]
         x, y = (values - values.mean() for values in (_nernstian(trace, middle), loop))
         return Findings({"score": (x @ y) ** 2 / ((x @ x) * (y @ y) + 1e-300)})

@@ -2,11 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import pairwise
 
 import numpy as np
 
-from slgui.api import Floats, Ints, Mechanism, Step, Sweep
+from slgui.api import Floats, Ints, Mask, Mechanism, Step, Sweep
 
 FARADAY = 96485.33212
 GAS = 8.314462618
@@ -92,7 +93,8 @@ def _equilibrate(bulk: dict[str, Floats], equilibria: list[tuple[Step, Floats]])
 
     def rate(side: tuple[str, ...], shift: dict[str, int]) -> tuple[Floats, Floats, int]:
         """The product of a side's concentrations, as a quadratic in the extent of reaction."""
-        (a, da), (b, db) = [*((bulk[name], shift[name]) for name in side), (1.0, 0)][:2]
+        a, da = bulk[side[0]], shift[side[0]]
+        b, db = (bulk[side[1]], shift[side[1]]) if len(side) > 1 else (np.ones(1), 0)
         return a * b, a * db + b * da, da * db
 
     for _ in range(2000):
@@ -111,48 +113,65 @@ def _equilibrate(bulk: dict[str, Floats], equilibria: list[tuple[Step, Floats]])
             return
 
 
-def time_grid(sweep: Sweep, step: float) -> tuple[Floats, Floats]:
-    """The volts swept at the end of each step, and each step's weights, (steps, 4).
+@dataclass(frozen=True, eq=False)
+class Steps:
+    swept: Floats
+    """(steps,) V, at the end of each."""
+    applied: Floats
+    weights: Floats
+    """(steps, 4): BDF2's on the new, last and earlier value, and the ratio that extrapolates."""
+    settled: Mask
+    """(steps - 4,) the runs of five equal steps that lie well after a turn."""
 
-    The weights are those of variable-step BDF2 on the new, last and earlier value, and the ratio
-    that extrapolates. Steps start small after every turn, where the current is not smooth.
-    """
-    ramp = step * 1.5 ** np.arange(-7.0, 0)
+
+@lru_cache(maxsize=16)
+def time_grid(sweep: Sweep, step: float) -> Steps:
+    """Steps start small after every turn, where the current is not smooth."""
+    ramp = step * 1.25 ** np.arange(-14.0, 0)
+    corners, potential = sweep.corners()
     legs = []
-    for length in np.diff(sweep.corners()[0]):
+    for length in np.diff(corners):
         count = max(1, round((length - ramp.sum()) / step))
         sizes = np.r_[ramp, np.full(count, step)]
         legs.append(sizes * (length / sizes.sum()))
-    sizes = np.concatenate(legs)
-    ratio = np.r_[0.0, sizes[1:] / sizes[:-1]].clip(max=2)
-    ratio[np.cumsum([len(leg) for leg in legs[:-1]])] = 0
+    sizes, since_turn = np.concatenate(legs), np.concatenate([np.arange(len(x)) for x in legs])
+    ratio = np.where(since_turn > 0, sizes / np.roll(sizes, 1), 0.0)
     weights = np.array([(1 + 2 * ratio) / (1 + ratio), 1 + ratio, ratio**2 / (1 + ratio)]) / sizes
-    return sizes.cumsum(), np.column_stack([*weights, ratio])
+    swept, settled = sizes.cumsum(), since_turn[4:] > 2 * len(ramp)
+    applied = np.interp(swept, corners, potential)
+    return Steps(swept, applied, np.column_stack([*weights, ratio]), settled)
 
 
-def spacing(problem: Problem, step: float, length: float, fineness: float) -> tuple[Floats, ...]:
-    """Each variant's first interval, the factor by which intervals grow, and how many there are.
+def spacing(problem: Problem, step: float, length: float, fineness: float) -> Floats:
+    """(3, n) each variant's first interval, the factor by which intervals grow, and their number.
 
     With node volumes at the geometric means of the intervals, the flux of a linear mechanism
     converges exponentially in 1/ln(growth) (Ingerman, Druskin and Knizhnerman 2000), so intervals
     may nearly double. Only a reactant that runs out makes a front, which needs a finer grid.
     """
-    bulk, total = problem.bulk, problem.bulk.sum(axis=0)
+    total = problem.bulk.sum(axis=0)
     fastest, front = np.full_like(total, 0.1 / step), np.zeros_like(total)
     for (a, b), rate in zip(problem.reactants, problem.rates, strict=True):
-        if b < 0:
-            fastest = np.maximum(fastest, rate)
-            continue
-        # A reactant is its own supply, plus whatever else might turn into it.
-        supplies = total - (a != b) * bulk[[b, a]]
-        scarce, ample = supplies.min(axis=0), supplies.max(axis=0)
-        fastest = np.maximum(fastest, rate * ample)
-        front = np.maximum(front, rate * scarce**2 / ample.clip(1e-30))
+        fastest = np.maximum(fastest, rate if b < 0 else rate * total)
+        if b >= 0:
+            scarce, ample = np.sort(_supplies(problem)[[a, b]], axis=0)
+            front = np.maximum(front, rate * scarce**2 / ample.clip(1e-30))
     first = np.sqrt(problem.diffusion.min(axis=0) / fastest) * (0.06 / fineness)
-    log_growth = np.interp(np.log10(front + 1e-9), (1, 4), (0.55, 0.25)) / fineness
+    log_growth = np.interp(np.log10(front + 1e-9), (0, 4, 7), (0.55, 0.25, 0.15)) / fineness
     growth = np.exp(log_growth)
     reach = 5 * np.sqrt(problem.diffusion.max(axis=0) * length)
-    return first, growth, np.ceil(np.log1p(reach * (growth - 1) / first) / log_growth)
+    return np.array([first, growth, np.ceil(np.log1p(reach * (growth - 1) / first) / log_growth)])
+
+
+def _supplies(problem: Problem) -> Floats:
+    """(species, n) how much of each there can be: all that turns into it without a partner."""
+    becomes = np.eye(len(problem.bulk), dtype=bool)
+    oxidised, reduced = problem.couples.T[:2]
+    becomes[oxidised, reduced] = becomes[reduced, oxidised] = True
+    for (a, b), made in zip(problem.reactants, problem.yields, strict=True):
+        becomes[a] |= (made > 0) & (b < 0)
+    supplies = np.linalg.matrix_power(becomes, len(becomes)).T @ problem.bulk
+    return np.where(supplies > 0, supplies, problem.bulk.sum(axis=0))
 
 
 def space_grid(first: Floats, growth: Floats, count: Floats) -> tuple[Floats, Floats]:

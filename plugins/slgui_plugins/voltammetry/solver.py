@@ -1,7 +1,8 @@
 """The built-in simulator: packs variants into vector lanes, and packs into threads."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 
 import numpy as np
 from pydantic import Field
@@ -9,6 +10,7 @@ from pydantic import Field
 from slgui.api import Floats, Ints, Mechanism, Progress, Settings, Simulator, SolverError
 from slgui_plugins.voltammetry.problem import (
     Problem,
+    Steps,
     double_layer,
     pose,
     space_grid,
@@ -17,6 +19,10 @@ from slgui_plugins.voltammetry.problem import (
 )
 
 _CHUNK = 64
+_REFINEMENTS = (1, 4)
+_ROUGH = 2e-3
+"""A fourth difference of the current, as a share of its largest value, that shows a reaction front
+or a spike which the steps do not resolve. A smooth wave has about a hundredth of this."""
 
 
 class DiffusionSettings(Settings):
@@ -37,50 +43,57 @@ class PlanarDiffusion(Simulator):
     def currents(
         self, mechanism: Mechanism, swept: Floats, changes: Mapping[str, Floats], progress: Progress
     ) -> Floats:
-        from joblib import cpu_count
-
         problem, sweep = pose(mechanism, changes), mechanism.sweep
         # Waves narrow as more electrons pass, and short sweeps need enough steps of their own.
-        electrons = problem.couples[:, 2].max()
-        step = self.settings.step * min(1e-3 / electrons, abs(sweep.vertex - sweep.start) / 100)
-        times, weights = time_grid(sweep, step)
-        applied = np.interp(times, *sweep.corners())
-        first, growth, count = spacing(problem, step, times[-1], self.settings.fineness)
+        electrons = int(problem.couples[:, 2].max())
+        step = self.settings.step * min(1e-3 / electrons, sweep.span / 100)
         lag = problem.resistance * problem.charging
         out = np.empty((len(lag), len(swept)))
 
-        def solve(which: Ints) -> None:
+        def solve(which: Ints, steps: Steps, grids: Floats) -> Ints:
+            """Fills in these variants, and gives those whose current is too rough to trust."""
             progress.check()
-            drive = np.repeat(applied[:, None], len(which), axis=1)
+            drive = steps.applied[:, None]
             if lag[which].any():
-                drive -= lag[which] * double_layer(sweep, times, lag[which])
-            grid = space_grid(first[which], growth[which], count[which])
-            fluxes = _march(problem, which, weights, drive, grid, count[which])
+                drive = drive - lag[which] * double_layer(sweep, steps.swept, lag[which])
+            fluxes = _march(problem, which, steps.weights, drive, grids[:, which])
             for variant, flux in zip(which, fluxes, strict=True):
-                out[variant] = np.interp(swept, times, flux * problem.amperes[variant])
+                out[variant] = np.interp(swept, steps.swept, flux * problem.amperes[variant])
             if problem.charging[which].any():
                 out[which] += (problem.charging[which] * double_layer(sweep, swept, lag[which])).T
+            # Without a second-order step or a resistance, no feature is sharper than a wave.
+            sharp = (problem.resistance[which] > 0) | (problem.reactants[:, 1] >= 0).any()
+            if not sharp.any():
+                return which[:0]
+            ripple = (np.abs(np.diff(fluxes, 4)) * steps.settled).max(axis=1)
+            scale = (self.settings.step / 2) ** 2 * np.abs(fluxes).max(axis=1)
+            return which[sharp & (ripple > _ROUGH * scale)]
 
-        # Variants with like grids share a vector, which runs as long as its slowest lane.
-        order = np.lexsort((problem.kinetics[0, 0], count))
-        chunks = np.split(order, range(_CHUNK, len(order), _CHUNK))
-        if len(chunks) == 1:
-            solve(order)
-            return out
-        with ThreadPoolExecutor(self.settings.threads or cpu_count()) as pool:
-            for done, _ in enumerate(pool.map(solve, chunks)):
-                progress.report(done * _CHUNK, len(order), "Simulating")
+        waiting = np.arange(len(lag))
+        for finer in _REFINEMENTS:
+            steps = time_grid(sweep, step / finer)
+            grids = spacing(problem, step, steps.swept[-1], self.settings.fineness * finer**0.7)
+            # Variants with like grids share a vector, which runs as long as its slowest lane.
+            waiting = waiting[np.lexsort((problem.kinetics[0, 0, waiting], grids[2, waiting]))]
+            waiting = self._in_threads(partial(solve, steps=steps, grids=grids), waiting, progress)
+            if not len(waiting):
+                break
         return out
 
+    def _in_threads(self, solve: Callable[[Ints], Ints], which: Ints, progress: Progress) -> Ints:
+        if len(which) <= _CHUNK:
+            return solve(which)
+        from joblib import cpu_count
 
-def _march(
-    problem: Problem,
-    which: Ints,
-    weights: Floats,
-    drive: Floats,
-    grid: tuple[Floats, Floats],
-    count: Floats,
-) -> Floats:
+        answers: list[Ints] = []
+        with ThreadPoolExecutor(self.settings.threads or cpu_count()) as pool:
+            for answer in pool.map(solve, np.split(which, range(_CHUNK, len(which), _CHUNK))):
+                progress.report(len(answers) * _CHUNK, len(which), "Simulating")
+                answers.append(answer)
+        return np.concatenate(answers)
+
+
+def _march(problem: Problem, which: Ints, weights: Floats, drive: Floats, grids: Floats) -> Floats:
     """(variants, steps) the electron flux of some variants."""
     from slgui_plugins.voltammetry.kernel import march
     from slgui_plugins.voltammetry.lanes import WIDTH, aligned
@@ -91,20 +104,21 @@ def _march(
     cell = [resistance * problem.amperes[which], resistance * problem.charging[which], least / 10]
     yields = problem.yields[:, :, None] * slowness
     rates, kinetics = problem.rates[:, which], problem.kinetics[..., which]
-    inputs = (bulk, slowness, np.array(cell), *grid, rates, yields, kinetics, drive)
-    arrays = [aligned(*array.shape[:-1]) for array in inputs]
-    rows, n, transfers = len(grid[0]), len(bulk), len(problem.couples)
+    volume, conductance = space_grid(*grids)
+    inputs = (bulk, slowness, np.array(cell), volume, conductance, rates, yields, kinetics, drive)
+    rows, n, transfers = len(volume), len(bulk), len(problem.couples)
     sizes = [*[rows * n] * 5, rows * n * n, n * n, n, transfers, 2 * transfers**2, 4 * transfers]
-    scratch = tuple(aligned(size).ravel() for size in sizes)
-    flat = tuple(array.ravel() for array in arrays)
+    memory = aligned([*(array.size // array.shape[-1] for array in inputs), *sizes])
+    arrays, scratch = memory[: len(inputs)], memory[len(inputs) :]
     fluxes = np.empty((len(which), len(drive)))
     for begin in range(0, len(which), WIDTH):
-        lanes = np.minimum(np.arange(begin, begin + WIDTH), len(which) - 1)
+        # Spare lanes repeat the last variant.
+        lanes = np.arange(begin, begin + WIDTH)
         for array, source in zip(arrays, inputs, strict=True):
-            source.take(lanes, axis=-1, out=array, mode="clip")
-        nodes = int(count[lanes].max()) + 1
-        march(nodes, weights, problem.reactants, problem.couples, flat, scratch)
-        fluxes[lanes] = arrays[-1].T
+            source.take(lanes, -1, array.reshape(*source.shape[:-1], WIDTH), "clip")
+        nodes = int(grids[2, begin : begin + WIDTH].max()) + 1
+        march(nodes, weights, problem.reactants, problem.couples, arrays, scratch)
+        fluxes[begin : begin + WIDTH] = arrays[-1].reshape(-1, WIDTH).T[: len(which) - begin]
     if not np.isfinite(fluxes).all():
         raise SolverError(
             "The simulation found no solution. Check for a step that multiplies a species without "

@@ -7,6 +7,7 @@ import numpy as np
 from slgui.api import Curve, Floats, InputError
 
 LEAST_POINTS = 12
+MOST_POTENTIALS = 128
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,9 @@ class Trace:
         return (current - current.min()) / (np.ptp(current) or 1.0)
 
 
-def trace(curve: Curve, count: int, low: float | None = None, high: float | None = None) -> Trace:
+def trace(
+    curve: Curve, count: int | None, low: float | None = None, high: float | None = None
+) -> Trace:
     """The part between `low` and `high`, on `count` potentials. Cycles are averaged."""
     potential, current = curve.potential, curve.current
     inside = (potential >= (-np.inf if low is None else low)) & np.isfinite(current)
@@ -41,6 +44,9 @@ def trace(curve: Curve, count: int, low: float | None = None, high: float | None
     for sweep in curve.sweeps:
         rising[sweep] = potential[sweep][-1] > potential[sweep][0]
     potential, current, rising = potential[inside], current[inside], rising[inside]
+    # A whole number of points to a potential keeps the noise white, so that it can be told apart.
+    points = np.ptp(potential) / np.abs(np.diff(potential)).mean() + 0.5
+    count = count or max(6, round(points / np.ceil(points / (MOST_POTENTIALS + 2))))
     grid = np.linspace(potential.min(), potential.max(), count)
     bins = np.rint((potential - grid[0]) / (grid[1] - grid[0])).astype(np.intp)
     up, down = (_binned(grid, bins[way], potential[way], current[way]) for way in (rising, ~rising))

@@ -3,6 +3,7 @@
 import time
 from dataclasses import dataclass
 from functools import partial
+from threading import Event
 
 import numpy as np
 from PySide6.QtWidgets import QSpinBox
@@ -49,6 +50,8 @@ _ABOUT = (
 )
 _REDRAW = 0.2
 """Seconds between two redraws."""
+_DRAWN = 100
+"""Points on a line; a wide pen is slow on more."""
 
 
 @dataclass(frozen=True)
@@ -64,6 +67,8 @@ class SearchPanel(Pane):
         super().__init__()
         self.shown: list[_Shown] = []
         self._latest: int | None = None
+        self._drawn = Event()
+        """Cleared while a redraw is on its way, so that redraws never pile up."""
         self._curves = TaskBar.hidden(self)
         self.study, self.strategy = Combo(STUDIES), Combo(STRATEGIES)
         titles = {
@@ -128,7 +133,8 @@ class SearchPanel(Pane):
 
             def report() -> None:
                 nonlocal due
-                if time.monotonic() > due:
+                if time.monotonic() > due and self._drawn.is_set():
+                    self._drawn.clear()
                     task.publish(shown)
                     due = time.monotonic() + _REDRAW
 
@@ -136,6 +142,7 @@ class SearchPanel(Pane):
             return shown
 
         self._latest = None
+        self._drawn.set()
         self.tasks.run(work, self._show, "Searching…", partial=self._show)
 
     def save(self) -> None:
@@ -167,12 +174,16 @@ class SearchPanel(Pane):
         others = [s for s in self.shown if s.name != shown.name and _goal(s.search) == goal]
         self.shown = [*others, shown]
         self._show_state(self.tasks.busy)
+        self._drawn.set()
         self.plot.clear()
         for colour, one in enumerate(self.shown):
             found = np.array(one.search.found())
-            steps, mean = np.arange(found.shape[1]) + 1, found.mean(axis=0)
-            self.plot.band(steps, found.min(axis=0), found.max(axis=0), colour, one.name)
-            self.plot.line(steps, mean, one.name, colour)
+            mean = found.mean(axis=0)
+            some = np.unique(np.linspace(0, len(mean) - 1, min(len(mean), _DRAWN)).astype(int))
+            if len(found) > 1:
+                low, high = found.min(axis=0)[some], found.max(axis=0)[some]
+                self.plot.band(some + 1, low, high, colour, one.name)
+            self.plot.line(some + 1, mean[some], one.name, colour)
         self.plot.item.setXRange(0, max(one.search.budget for one in self.shown))
         self.plot.item.enableAutoRange(axis="y")
         if not len(mean):
@@ -184,10 +195,12 @@ class SearchPanel(Pane):
         self.rate.set(f"{mean[-1] / len(mean):.0%}")
         first = search.results[0]
         hits = first["rows"][first["verdicts"][:, 0] > 0]
-        if len(hits) and hits[-1] != self._latest:
+        if len(hits) and hits[-1] != self._latest and not self._curves.busy:
             index = self._latest = int(hits[-1])
             conditions = search.candidates.iloc[index].items()
-            text = ", ".join(f"{name} = {value:g}" for name, value in conditions)
+            text = ", ".join(
+                f"{name}\u00a0{value:g}".replace("-", "−") for name, value in conditions
+            )
             self._curves.run(
                 lambda task: search.curve(index),
                 partial(self._show_example, text),

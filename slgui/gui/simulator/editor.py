@@ -1,13 +1,13 @@
 """A mechanism's steps, species and cell, to change by clicks and sliders."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from slgui.api import Mechanism, Quantity
+from slgui.api import Curve, Mechanism, Quantity
 from slgui.app import mechanisms
 from slgui.app.mechanism_fit import usually_free
 from slgui.core.errors import InputError
@@ -37,6 +37,7 @@ class MechanismEditor(QWidget):
         super().__init__()
         self._banner = banner
         self.rows: dict[str, QuantityRow] = {}
+        self._window: tuple[float, float] | None = None
         self._layout = column()
         self.setLayout(self._layout)
         self.load(mechanism)
@@ -48,17 +49,25 @@ class MechanismEditor(QWidget):
         self.changed.emit()
 
     def ticked(self) -> list[str]:
-        return [name for name, line in self.rows.items() if line.tick.isChecked()]
+        ticked = [name for name, line in self.rows.items() if line.tick.isChecked()]
+        return [name for name in ticked if name != "scan_rate" or self._window is None]
+
+    def follow(self, curves: Sequence[Curve]) -> None:
+        """Measured curves bring their own sweeps, and the range in which E° is likely."""
+        reached = [end for c in curves for end in (c.potential.min(), c.potential.max())]
+        self._window = (min(reached), max(reached)) if curves else None
+        self._show_values()
 
     def edit(self, change: Callable[[Mechanism], Mechanism]) -> None:
         """A change that is refused leaves all as it was, and says why."""
         with self._banner.catching():
             before, self.mechanism = self.mechanism, change(self.mechanism)
             if before.steps != self.mechanism.steps:
-                cell = [name for name in self.ticked() if name in self.mechanism.quantities]
-                kept = [name for name in cell if not name[-1].isdigit()]
+                # Steps may have changed their numbers, so their ticks start afresh.
+                kept = [name for name in self.ticked() if not name.partition(".")[2].isdigit()]
                 self._build([*kept, *usually_free(self.mechanism)])
-            self.changed.emit()
+            if before.as_table() != self.mechanism.as_table():
+                self.changed.emit()
         self._show_values()
 
     def _build(self, ticked: list[str]) -> None:
@@ -91,7 +100,7 @@ class MechanismEditor(QWidget):
         self.limits = {
             "start": NumberEdit(what="Start"),
             "vertex": NumberEdit(what="Vertex"),
-            "second_vertex": NumberEdit(what="Second vertex", hint="none"),
+            "second_vertex": NumberEdit(what="Second vertex", hint="start"),
         }
         self.cycles = counter(mechanism.sweep.cycles, 1000, "Cycles")
         self.cycles.setKeyboardTracking(False)
@@ -104,17 +113,18 @@ class MechanismEditor(QWidget):
             row("From", start, "to", vertex, "back to", second, "V"),
             row("Cycles", self.cycles, None),
         )
+        self._sweep = Card("Sweep", *sweep)
         cards = [
             steps,
             Card("Solution", *amounts, shared, own),
-            Card("Sweep", *sweep),
+            self._sweep,
             Card("Electrode", *map(self._row, _CELL)),
         ]
         for card in cards:
             card.body.setSpacing(4)
             self._layout.addWidget(card)
         self._layout.addStretch()
-        for name in ticked:
+        for name in self.rows.keys() & ticked:
             self.rows[name].tick.setChecked(True)
         self._show_values()
 
@@ -122,8 +132,8 @@ class MechanismEditor(QWidget):
         quantity = self.mechanism.quantity(name)
         if quantity.field != "E0":
             return quantity
-        reached = self.mechanism.sweep.corners()[1]
-        return replace(quantity, low=reached.min() - 0.1, high=reached.max() + 0.1)
+        reached = self._window or self.mechanism.sweep.corners()[1]
+        return replace(quantity, low=min(reached) - 0.1, high=max(reached) + 0.1)
 
     def _row(self, name: str) -> QuantityRow:
         line = self.rows[name] = QuantityRow(self._quantity(name))
@@ -155,12 +165,9 @@ class MechanismEditor(QWidget):
         )
 
     def _show_values(self) -> None:
+        self._sweep.setVisible(self._window is None)
         for name, line in self.rows.items():
-            if (
-                not line.slider.hasFocus()
-                or line.entry.text() != f"{self._quantity(name).value:.4g}"
-            ):
-                line.show_quantity(self._quantity(name))
+            line.show_quantity(self._quantity(name))
         for name, entry in self.limits.items():
             entry.set_value(getattr(self.mechanism.sweep, name))
         for equation, reaction in zip(self.equations, self.mechanism.reactions, strict=True):

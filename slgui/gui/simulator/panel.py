@@ -57,7 +57,7 @@ class SimulatorPanel(Pane):
         }
         for widget in (
             menu_button("Presets", {m.name: partial(self.load, m) for m in presets}),
-            menu_button("File", actions),
+            menu_button("More", actions),
             self.curves_button,
             self.fit_button,
         ):
@@ -75,6 +75,7 @@ class SimulatorPanel(Pane):
         self.body.addLayout(row(controls, right, spacing=12))
         self._forget.hide()
         self.editor.changed.connect(self._redraw)
+        self.measured.changed.connect(lambda: self.editor.follow(self.measured.curves))
         self.measured.changed.connect(self._redraw)
         self._redraw()
 

@@ -26,9 +26,13 @@ class QuantityRow(QWidget):
     def __init__(self, quantity: Quantity) -> None:
         super().__init__()
         self._quantity = quantity
+        self._slid_to: float | None = None
+        """Rounded, so that showing it again could pull the slider back by a notch."""
         self.tick = QCheckBox(literal(quantity.label))
         self.tick.setToolTip(tooltip(f"Tick to fit {quantity.name}, or to vary it in a campaign."))
-        self.slider = _Slider(Qt.Orientation.Horizontal, maximum=NOTCHES, pageStep=NOTCHES // 20)
+        self.slider = _Slider(Qt.Orientation.Horizontal)
+        self.slider.setMaximum(NOTCHES)
+        self.slider.setPageStep(NOTCHES // 20)
         self.slider.setAccessibleName(quantity.label)
         self.entry = NumberEdit(what=quantity.label)
         unit, em = label(quantity.unit, "muted"), self.fontMetrics().horizontalAdvance("0")
@@ -43,9 +47,11 @@ class QuantityRow(QWidget):
         """Emits nothing."""
         self._quantity = quantity
         low, high, value = map(self._scaled, (quantity.low, quantity.high, quantity.value))
-        blocked = self.slider.blockSignals(True)
-        self.slider.setValue(round(NOTCHES * min(max((value - low) / (high - low), 0), 1)))
-        self.slider.blockSignals(blocked)
+        if quantity.value != self._slid_to:
+            blocked = self.slider.blockSignals(True)
+            self.slider.setValue(round(NOTCHES * min(max((value - low) / (high - low), 0), 1)))
+            self.slider.blockSignals(blocked)
+            self._slid_to = None
         self._show_value(quantity.value)
 
     def _show_value(self, value: float) -> None:
@@ -62,5 +68,5 @@ class QuantityRow(QWidget):
         value = float(f"{math.exp(place):.3g}") if quantity.scale == "log" else round(place, 3)
         if notch == 0 and quantity.field in ("concentration", "resistance", "capacitance"):
             value = 0.0
-        self._show_value(value)
+        self._slid_to = value
         self.moved.emit(value)

@@ -1,0 +1,74 @@
+"""How many of the targets each search finds.
+
+python benchmarks/search.py [NAME...]   the paper's grid: 1000 queries, 20 runs, by the yardstick
+python benchmarks/search.py --tables    other pass/fail problems; needs SLGUI_DATA
+"""
+
+import sys
+import time
+
+import numpy as np
+import pandas as pd
+from s_shape_grid import LEVELS, curves, yardstick
+
+from slgui.app.backtest import problem_of
+from slgui.app.curve_search import Search, Workers, search_design
+from slgui.app.datasets import data_set
+from slgui.app.planning import make_planner
+from slgui.engine.backtest.loop import Oracle, play
+
+RUNS = 20
+TABLES = ("oer-a", "oer-c", "crossed-barrel", "direct-arylation")
+
+
+def paper_grid(acquisitions):
+    truth = yardstick(curves(LEVELS))
+    print(f"The yardstick finds {truth.sum()} S-shaped curves among {len(truth)}.")
+    for acquisition in acquisitions:
+        for batch in (1, 100):
+            search = Search(search_design(acquisition=acquisition), 1000, batch, RUNS)
+            start = time.process_time()
+            search.run(Workers(1))
+            seconds = (time.process_time() - start) / RUNS
+            found = np.array([truth[run["rows"]].sum() for run in search.results.values()])
+            print(
+                f"{acquisition:9} batch {batch:3}: {found.mean():.1f} ({found.min()} to "
+                f"{found.max()}) = {found.mean() / truth.sum():.1%}; {seconds:.1f} s a run",
+                flush=True,
+            )
+
+
+def problems():
+    """The best 5% of each table pass. Islands, three balls in four dimensions, defy limits."""
+    for name in TABLES:
+        entry = data_set(name)
+        yield name, problem_of(entry.fetch(), entry.objectives[:1], entry.inputs)
+    rng = np.random.default_rng(0)
+    x, centres = rng.random((3000, 4)), rng.uniform(0.15, 0.85, (3, 4))
+    table = pd.DataFrame(x, columns=list("abcd"))
+    table["distance"] = np.linalg.norm(x[:, None] - centres, axis=2).min(axis=1)
+    yield "islands", problem_of(table, {"distance": "minimize"})
+
+
+def tables(models=("gp", "nearest-neighbours", "limits"), runs=10):
+    print("Share found with twice as many queries as there are targets, singly and in 8s:")
+    for name, problem in problems():
+        passed = 1.0 * (problem.merits >= np.quantile(problem.merits, 0.95))
+        goal = [{"name": "passed", "goal": "success"}]
+        for model in models:
+            design = problem.design.replace(objectives=goal, aim="many", model=model)
+            shares = np.zeros(2)
+            for seed in range(runs):
+                for column, batch in enumerate((1, 8)):
+                    planner, oracle = make_planner(design, problem.features, seed), Oracle(passed)
+                    for _ in play(planner, problem.pool, oracle, 2 * int(passed.sum()), batch):
+                        pass
+                    shares[column] += passed[oracle.picks].sum() / passed.sum() / runs
+            print(f"{name:18} {model:20} {shares[0]:.2f} {shares[1]:.2f}", flush=True)
+
+
+if __name__ == "__main__":
+    if "--tables" in sys.argv:
+        tables()
+    else:
+        paper_grid(sys.argv[1:] or ("auto", "greedy", "two-step", "ens", "random"))
