@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass, replace
 
+import numpy as np
+
 from slgui.app.alm_charts import View, alm_charts
 from slgui.app.best_so_far import BestSoFar, best_so_far, hypervolume_chart
 from slgui.app.charts import Chart
@@ -65,7 +67,7 @@ def _with_gap_shaded(chart: Chart) -> Chart:
     if chart.empty:
         return chart
     own, random = chart.series
-    return replace(chart, series=[replace(own, band=(random.y, own.y)), random])
+    return replace(chart, series=[replace(own, band=(np.minimum(random.y, own.y), own.y)), random])
 
 
 def shown_objectives(design: Design) -> dict[str, str]:

@@ -218,6 +218,7 @@ class Study(Value):
         """Run by run, so that all curves fill in together. Strategies share their runs' seeds."""
         models = {s.model.model_dump_json(): Strategy(model=s.model) for s in self.strategies}
         references = list(product(problems, models.values())) if self.accuracy else []
+        mapping = any(strategy.aim == "map" for strategy in self.strategies)
         trials = []
         for run in range(self.runs):
             trials += [
@@ -227,8 +228,8 @@ class Study(Value):
             for problem, alone in references:
                 if run == 0:
                     trials.append(Trial("full", problem.digest, alone, 0, run, self.seed))
-                # A mean needs fewer runs than a band does.
-                if run < max(5, self.runs // 5):
+                # A baseline needs fewer runs than a band, unless beating it is the very goal.
+                if mapping or run < max(5, self.runs // 5):
                     steps = accuracy.baseline_steps(self.steps(problem), len(problem))
                     trials.append(Trial("random", problem.digest, alone, steps, run, self.seed))
         return trials
