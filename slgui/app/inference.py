@@ -88,7 +88,10 @@ def infer(
     signs = reading.find(bound_header(objective.name) for objective in objectives)
     ignored: dict[str, str] = {}
     columns = [named[name] for name in inputs] if inputs else reading.unused
-    columns = _inputs(columns, ignored, sift=not (inputs or every_column))
+    sifted = _inputs(columns, ignored, sift=not (inputs or every_column))
+    if not sifted:  # then the labels, such as the names of samples, are what there is to choose
+        ignored.clear()
+    columns = sifted or _inputs(columns, ignored, sift=False)
     if not columns:
         raise InputError(f"{sheet.name} has no column of conditions beside the results.")
     outcomes = [named[objective.name] for objective in objectives]

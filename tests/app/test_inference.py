@@ -44,6 +44,12 @@ def test_a_back_test_takes_every_other_column_unless_inputs_are_named():
     assert inferred(SCREEN, ["ligand", "T"], every_column=True).design.columns == ("Ligand", "T")
 
 
+def test_a_column_named_like_a_label_is_an_input_where_it_is_what_varies():
+    assert inferred("sample,yield\nA,1\nB,\n").design.columns == ("sample",)
+    screen = "run,reaction,yield\n1,Suzuki,1\n2,Heck,2\n3,Heck,3\n"
+    assert inferred(screen).design.columns == ("reaction",)
+
+
 def test_numbers_get_a_step_as_round_as_their_values():
     design = inferred("t,c,yield\n90,0.057,1\n105,0.1,2\n120,0.153,3\n").design
     assert [parameter.step for parameter in design.parameters] == [5, 0.001]

@@ -34,6 +34,28 @@ def test_the_header_is_found_below_other_rows(above):
     assert table.to_dict("list") == {"a": ["x", "y"], "b": [1, 3], "c": [2, 4]}
 
 
+@pytest.mark.parametrize(
+    "below",
+    [
+        "SD,0.7,0.7\nmean,1.5,3.5\n",
+        "Mean yield (n=2),,3.5\n",
+        ",Average,3.5\n",
+        "\nChecked by,AB\n",
+        "Exported:,2026,\n",
+        "* all at 1 bar\n",
+        "a,b,c\n",
+    ],
+)
+def test_rows_below_the_data_are_left_out(below):
+    table = read_table(Pasted("a,b,c\nx,1,3\ny,2,4\n" + below))
+    assert table.to_dict("list") == {"a": ["x", "y"], "b": [1, 2], "c": [3, 4]}
+
+
+def test_commas_in_a_single_column_do_not_split_it():
+    assert read_table(Pasted("conc\n0,5\n1,5\n"))["conc"].tolist() == [0.5, 1.5]
+    assert read_table(Pasted("s\n1,4-dioxane\nTHF\n"))["s"].tolist() == ["1,4-dioxane", "THF"]
+
+
 def test_levels_that_look_like_summaries_are_data():
     table = read_table(Pasted("stirring,y\nmin,1\nmax,2\nN,3\n"))
     assert table["stirring"].tolist() == ["min", "max", "N"]

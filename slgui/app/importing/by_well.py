@@ -89,8 +89,6 @@ def _choose(
         return {}  # their conditions will tell
     if sure and len(whole) == 1:
         return next(iter(whole.values()))
-    if sure and len(likely) == 1:
-        return whole[likely[0]]
     label = "/".join(filter(None, (entries[0].batch, entries[0].plate)))
     choices = {title: _described(whole[title]) for title in dict.fromkeys([*likely, *whole])}
     answer = reading.ask(
@@ -98,6 +96,7 @@ def _choose(
         f"{reading.sheet.place(entries[0].row)}: which plate are these wells on"
         + (f"? The sheet calls it '{label}'." if label else "? Several have used them."),
         choices,
+        default=likely[0] if sure and len(likely) == 1 else None,
     )
     return whole.get(answer or "", {})
 

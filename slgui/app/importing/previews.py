@@ -191,7 +191,7 @@ def _lines(
         entry, old = match.entry, match.target
         row = int(reading.sheet.lines[entry.row])
         if old is None and match.how:
-            lines.append(Line(row, "skipped", entry.id, match.how))
+            lines.append(Line(row, "skipped", entry.id, match.how, routine=not entry.has_outcome))
         elif old is None:
             id = "" if entry.id in taken else entry.id
             taken.add(id)

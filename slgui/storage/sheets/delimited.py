@@ -10,6 +10,7 @@ from slgui.core.errors import InputError
 from slgui.storage.sheets.limits import MAX_ROWS, require_size
 
 _SEPARATORS = "\t;,|"
+_SEPARATING_COMMA = re.compile(r"\A.*,|(?<!\d),|,(?!\d)")
 _SAMPLE = 200
 
 
@@ -19,6 +20,8 @@ def split_rows(text: str, name: str) -> list[tuple[str, ...]]:
         separator, text = declared[1], text[declared.end() :]
     else:
         separator = max(_SEPARATORS, key=lambda mark: _longest_run(text[:500_000], mark))
+        if separator == "," and not _SEPARATING_COMMA.search(text):
+            separator = "\t"  # one column, of '0,5' or '1,4-dioxane'
     try:
         rows = _rows(text, separator, name, strict=True)
     except csv.Error:

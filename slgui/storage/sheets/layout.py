@@ -14,6 +14,7 @@ from slgui.core.units import header_unit, is_unit
 from slgui.core.wells import row_name
 from slgui.storage.sheets.formulas import unguard
 from slgui.storage.sheets.numbers import Cell, is_number
+from slgui.storage.sheets.other_rows import filled_cells, mostly_numbers, other_rows
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 Rows = Sequence[Sequence[Cell]]
@@ -21,18 +22,6 @@ Expected = Callable[[str], bool]
 """Whether a text is one of the headers that the caller looks for."""
 
 _HEAD = 200
-_SUMMARY = re.compile(
-    r"(grand |sub)?(means?|averages?|avg|totals?|sum|median|std?\.? ?dev\w*|standard deviation"
-    r"|mittelwert|summe|gesamt|moyenne|promedio)( (yield|values?|of .*|\(.*\)))?[.:]?",
-    re.IGNORECASE,
-)
-# These could also be levels, so they count only where a level cannot stand.
-_STATISTIC = re.compile(r"(min|max|minimum|maximum|sd|std|sem|rsd|cv|n|count|best)[.:]?", re.I)
-_DECORATION = re.compile(r"```\w*|:?-{3,}:?|={3,}")
-
-
-def filled_cells(row: Sequence[Cell]) -> list[Cell]:
-    return [cell for cell in row if not isinstance(cell, str) or clean(cell)]
 
 
 def quoted(row: Sequence[Cell]) -> str:
@@ -52,7 +41,7 @@ def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet
     cells, lines = cells[1:], np.arange(top + 2, len(rows) + 1)
     filled = cells != ""
     keep = filled.any(axis=1)
-    for row, why in _other_rows(cells, filled, headers).items():
+    for row, why in other_rows(cells, filled, headers).items():
         keep[row] = False
         if why:
             skipped.append(f"Row {lines[row]}, {why}: {quoted(cells[row])}")
@@ -124,7 +113,8 @@ def _rectangle(rows: Rows, top: int, name: str) -> NDArray[Any]:
     if max(lengths) > width:
         usual = max(width, lengths.most_common(1)[0][0])
         for index, row in enumerate(rows):
-            if filled_cells(row[width:]) or (len(row) > usual and filled_cells(row[width - 1 :])):
+            split = len(row) > usual and re.search(r"\d,\d+,", ",".join(map(cell_text, row)))
+            if filled_cells(row[width:]) or (split and filled_cells(row[width - 1 :])):
                 raise InputError(
                     f"{name}, row {top + index + 1} has {len(row)} cells, but the header has "
                     f"{width}. Name every column, and put quotation marks around a cell that "
@@ -135,59 +125,6 @@ def _rectangle(rows: Rows, top: int, name: str) -> NDArray[Any]:
     return np.array(rows, dtype=object)
 
 
-def _other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) -> dict[int, str]:
-    """Rows that hold no data, each with what it is; nothing is said of a blank one."""
-    used = np.flatnonzero(filled.any(axis=1))
-    if not len(used):
-        return {}
-    first, counts = filled.argmax(axis=1), filled.sum(axis=1)
-    labels = cells[np.arange(len(cells)), first]
-    usual, names = np.median(counts[used]), {fold(header) for header in headers if header}
-    suspects = {
-        label
-        for label in set(labels[used].tolist())
-        if isinstance(label, str)
-        and not (label[0].isdigit() and label[-1].isdigit())
-        and (
-            not (text := clean(label))
-            or any(kind.fullmatch(text) for kind in (_SUMMARY, _STATISTIC, _DECORATION))
-            or text in headers
-            or text[0] in "#*"
-            or " " in text
-        )
-    }
-    numeric = [_mostly_numbers(column) for column in cells[used[:50]].T]
-    times = Counter(labels.tolist()) if suspects else Counter()
-    other = {}
-    for row in (row for row in used.tolist() if labels[row] in suspects):
-        text = clean(labels[row])
-        odd = counts[row] < usual or numeric[first[row]]
-        if not text or _DECORATION.fullmatch(text):
-            rest = [c for c in filled_cells(cells[row]) if not _DECORATION.fullmatch(cell_text(c))]
-            if not rest:
-                other[row] = ""
-        elif text in headers and len(names) > 1:
-            if {fold(cell_text(cell)) for cell in filled_cells(cells[row])} == names:
-                other[row] = "the header again"
-        elif _SUMMARY.fullmatch(text):
-            if odd or (times[labels[row]] == 1 and row >= used[max(-6, -len(used))]):
-                other[row] = "a summary"
-        elif _STATISTIC.fullmatch(text):
-            last = row >= used[max(-6, -len(used))] and times[labels[row]] == 1
-            if last and (numeric[first[row]] or counts[row] < usual - 1 or row - 1 in other):
-                other[row] = "a summary"
-        elif counts[row] == 1 and len(names) > 1 and not is_number(text):
-            prose = text.count(" ") > 1 or text[:2] in ("# ", "* ")
-            if numeric[first[row]] or prose:
-                other[row] = "a note"
-    return other
-
-
-def _mostly_numbers(cells: Sequence[Cell]) -> bool:
-    filled = filled_cells(cells)
-    return 2 * sum(map(is_number, filled)) >= len(filled) > 0
-
-
 def _units(cells: NDArray[Any], headers: list[str]) -> list[str] | None:
     """The first row's units by column, if it holds nothing else."""
     if len(cells) < 2 or any(map(is_number, cells[0])):
@@ -195,7 +132,7 @@ def _units(cells: NDArray[Any], headers: list[str]) -> list[str] | None:
     texts = [clean(cell_text(cell)) for cell in cells[0]]
     texts = ["" if text == header else text for text, header in zip(texts, headers, strict=True)]
     units = [re.sub(r"^[(\[](.*)[)\]]$|^/ ?(.*)", r"\1\2", text).strip("-–— ") for text in texts]
-    numeric = [_mostly_numbers(column) or not filled_cells(column) for column in cells[1:].T]
+    numeric = [mostly_numbers(column) or not filled_cells(column) for column in cells[1:].T]
     if not any(text and number for text, number in zip(texts, numeric, strict=True)):
         return None
     for text, unit, number in zip(texts, units, numeric, strict=True):

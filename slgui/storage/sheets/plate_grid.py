@@ -6,8 +6,9 @@ import numpy as np
 
 from slgui.core.text import clean
 from slgui.core.wells import row_name, well_name
-from slgui.storage.sheets.layout import Rows, filled_cells, quoted
+from slgui.storage.sheets.layout import Rows, quoted
 from slgui.storage.sheets.numbers import Cell, is_number
+from slgui.storage.sheets.other_rows import filled_cells
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 _SEARCHED = 2000

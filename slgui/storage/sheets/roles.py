@@ -37,9 +37,11 @@ FIELDS = {
 """By field of an experiment, the headers that stand for it."""
 
 _LABEL = re.compile(
-    r"#|no|nr|row|col|column[a-z]{1,2}|unnamed:\d+|date|timestamp|operator|chemist|user|author|ref"
+    r"#|row|col|unnamed:\d+|date|timestamp|operator|chemist|user|author|ref"
     r"|reference|notebook|barcode|file|filename|(new|row)?(index|idx)"
-    r"|(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?(id|no|nr|number|name|#)?"
+)
+_SERIAL = re.compile(
+    r"(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?(?:name|(id|no|nr|number|#))?"
 )
 _SMILES = re.compile(r"(?:\[[^\[\]]+\]|Cl|Br|[BCNOPSFIbcnops]|[-=#$/\\().%:@+\d])+")
 _ELEMENTS = (
@@ -62,8 +64,15 @@ def field_of(column: Column) -> str | None:
 def is_label(column: Column) -> bool:
     """Whether it names, numbers or dates the rows, and so is no condition."""
     header = fold(column.header)
-    if header in ("no", "nr", "col") or header.startswith("column"):  # NO is also a gas
-        return column.bare is None or bool((np.diff(column.bare) == 1).all()) or header == "col"
+    if header in ("no", "nr") or re.fullmatch("column[a-z]{1,2}", header):  # NO is also a gas
+        return column.bare is None or len(column.distinct) == len(column.cells) > float(
+            np.ptp(column.bare)
+        )
+    if serial := _SERIAL.fullmatch(header):  # 'reaction' may also be Suzuki or Heck
+        few = len(column.distinct) < len(column.cells) and not any(
+            re.search(r"\d", cell_text(c)) for c in column.distinct
+        )
+        return bool(serial[2]) or not few
     if _LABEL.fullmatch(header):
         return True
     dates = (

@@ -198,6 +198,8 @@ def test_wells_that_recur_go_to_the_plate_that_awaits_them(make):
     assert bench.add(grid(second)).summary == "24 matched, 72 skipped"
     assert bench.values() == of(1, first) | of(2, dict(list(second.items())[:24]))
     assert not bench.add(grid(second)).changes
+    with pytest.raises(Unsettled, match="correction"):
+        bench.add(grid(second), plate="batch-1")
 
 
 def test_two_awaited_plates_are_told_apart_by_name_or_by_asking(make):

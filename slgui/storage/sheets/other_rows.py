@@ -1,0 +1,90 @@
+"""Rows below the header that hold no data: summaries, notes, rules and the header again."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from slgui.core.text import clean, fold
+from slgui.storage.sheets.numbers import Cell, is_number
+from slgui.storage.sheets.sheet import cell_text
+
+_SUMMARY = re.compile(
+    r"(grand |sub)?(means?|averages?|avg|totals?|sum|median|std?\.? ?dev\w*|standard deviation"
+    r"|mittelwert|summe|gesamt|moyenne|promedio)(?:[.:]?| of .*|(?P<more>[ (].*))",
+    re.IGNORECASE,
+)
+# These could also be levels, so they count only beside a summary or where no level can stand.
+_STATISTIC = re.compile(r"(min|max|minimum|maximum|sd|std|sem|rsd|cv|n|count|best)\.?", re.I)
+_DECORATION = re.compile(r"```\w*|:?-{3,}:?|={3,}")
+
+
+def filled_cells(row: Sequence[Cell]) -> list[Cell]:
+    return [cell for cell in row if not isinstance(cell, str) or clean(cell)]
+
+
+def mostly_numbers(cells: Sequence[Cell]) -> bool:
+    filled = filled_cells(cells)
+    return 2 * sum(map(is_number, filled)) >= len(filled) > 0
+
+
+def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) -> dict[int, str]:
+    """By row, what it is; '' for one that is not worth a mention. Its first cell gives it away."""
+    used = np.flatnonzero(filled.any(axis=1))
+    if not len(used):
+        return {}
+    first, counts = filled.argmax(axis=1), filled.sum(axis=1)
+    labels = cells[np.arange(len(cells)), first].tolist()
+    times, usual = Counter(labels), np.median(counts[used])
+    suspects = {label for label in times if isinstance(label, str) and _suspect(label, headers)}
+    numeric = [mostly_numbers(column) for column in cells[used[:50]].T]
+    names = {fold(header) for header in headers if header}
+    gaps = np.flatnonzero(counts[: used[-1]] == 0)
+    footer = gaps[-1] if len(gaps) and gaps[-1] > used[0] else len(cells)
+    summed = any(_SUMMARY.fullmatch(clean(cell_text(labels[row]))) for row in used[-8:])
+
+    def kind(row: int, at_end: bool) -> str | None:
+        text, texts = clean(labels[row]), [cell_text(cell) for cell in filled_cells(cells[row])]
+        misplaced, sparse = numeric[first[row]], counts[row] < usual
+        last = at_end and times[labels[row]] == 1
+        if all(map(_DECORATION.fullmatch, texts)):
+            return ""
+        if len(names) > 1 and set(map(fold, texts)) == names:
+            return "the header again"
+        if summary := _SUMMARY.fullmatch(text):
+            plain = not summary["more"]
+            if misplaced or (sparse and (plain or last)) or (last and plain):
+                return "a summary"
+        elif _STATISTIC.fullmatch(text):
+            beside = summed and (sparse or len(text) > 1)  # a full row for 'N' is nitrogen
+            return (
+                "a summary" if last and (misplaced or beside or counts[row] < usual - 1) else None
+            )
+        if len(names) < 2 or is_number(text) or not text or (counts[row] > 1 and text[0].isdigit()):
+            return None
+        prose = text[:2] in ("# ", "* ") or (text.count(" ") > 1 and usual > 2)
+        alone = counts[row] == 1 and (misplaced or prose)
+        apart = row > footer and at_end and any(numeric) and not any(map(is_number, texts))
+        return (
+            "a note" if alone or text.endswith(":") or (apart and (misplaced or sparse)) else None
+        )
+
+    other, at_end = {}, True
+    for row in reversed(used.tolist()):
+        if labels[row] in suspects and (found := kind(row, at_end)) is not None:
+            other[row] = found
+        else:
+            at_end = False
+    return dict(reversed(other.items()))
+
+
+def _suspect(label: str, headers: list[str]) -> bool:
+    if label[:1].isdigit() and label[-1].isdigit():
+        return False
+    text = clean(label)
+    if not text or text in headers or " " in text or text[0] in "#*" or text.endswith(":"):
+        return True
+    return any(kind.fullmatch(text) for kind in (_SUMMARY, _STATISTIC, _DECORATION))
