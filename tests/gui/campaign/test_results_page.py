@@ -54,8 +54,10 @@ def paste(page, text):
     settle()
 
 
-def test_typing_starts_at_the_first_awaited_result(qtbot, page):
+def test_typing_starts_at_the_first_awaited_result_and_enter_moves_down(qtbot, page):
     type_in(qtbot, page, "<5")
+    type_in(qtbot, page, "12,5")
+    assert values(page.campaign) == {"a": 5, "b": 12.5}
     assert page.campaign.record().experiment("a").results == {"yield": Result(5, "<")}
     assert page.table.rows.frame["yield"][0] == "<5"
 
