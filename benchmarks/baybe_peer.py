@@ -19,10 +19,12 @@ import warnings
 
 def ask(*arguments):
     """The answer to a command line such as those above, or None if BayBE is not set up."""
-    if not (python := os.environ.get("BAYBE_PYTHON")):
+    environment = dict(os.environ)
+    # BayBE refuses to start beside a BAYBE_ variable that it does not know.
+    if not (python := environment.pop("BAYBE_PYTHON", None)):
         return None
     command = [python, __file__, *map(str, arguments)]
-    return json.loads(subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout)
+    return json.loads(subprocess.check_output(command, env=environment))
 
 
 def start(table, target, minimize, seed):
