@@ -52,9 +52,11 @@ def describe(filling: Filling) -> str:
 
 
 def region(design: Design) -> Region:
-    if not dosed_columns(design):
+    if not (columns := list(dosed_columns(design))):
         return Region(pd.DataFrame(), {})
-    points = sample(design, 10 * REGION_POINTS, np.random.default_rng(design.seed))
+    points = sample(
+        design, REGION_POINTS * (10 if len(columns) <= 6 else 1), np.random.default_rng(design.seed)
+    )[columns]
     pairs = [(a, b) for a in points.columns[:6] for b in points.columns[:6] if a < b]
     outlines = {pair: _outline(points[list(pair)].to_numpy()) for pair in pairs}
     outlines |= {(b, a): corners[:, ::-1] for (a, b), corners in outlines.items()}

@@ -67,6 +67,8 @@ def check_stocks(space: Space, stocks: Sequence[Stock], dosing: Dosing | None) -
         raise InputError('stocks need a [dosing] table with a total, such as total = "500 uL".')
     if len(stocks) > MAX_STOCKS:
         raise InputError(f"a design may have at most {MAX_STOCKS} stocks.")
+    if all(stock.solid for stock in stocks):
+        raise InputError("every stock is a solid; add the solvent, as a stock with no contents.")
     require_distinct([stock.name for stock in stocks], "stock")
     for group in find_doses(space, stocks, dosing).groups:
         for stock in stocks:

@@ -124,7 +124,9 @@ class Mixer:
                     value = whole / self._per(dose, limiting) / dose.measure.factor
                     if group.choice:
                         dosed = np.isin(targets[group.choice], group.solutes)
-                        value = np.where(dosed, value, targets[dose.column])
+                        # Any loading of no ligand is one experiment, so it has one value.
+                        lowest = getattr(self.design.parameter(dose.column), "span", (0,))[0]
+                        value = np.where(dosed, value, lowest)
                     values[dose.column] = value
                 for share, part in zip(group.shares, amounts[:, self._span(group)].T, strict=False):
                     if share:
@@ -183,7 +185,7 @@ class Mixer:
         return np.vstack(parts).T
 
     def _round(self, targets: Targets, wanted: Floats, drop_small: bool, sparing: bool) -> Mix:
-        undefined = ~((wanted >= 0) & (wanted < 1e15)).all(axis=1)
+        undefined = ~((wanted.min(axis=1) >= 0) & (wanted.max(axis=1) < 1e15))
         wanted = np.where(undefined[:, None], 0.0, wanted)
         exact = np.zeros((len(wanted), len(self.stocks)))
         for block in self._blocks:

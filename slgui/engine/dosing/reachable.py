@@ -70,12 +70,16 @@ def settle(
 
 
 def sample(design: Design, count: int, rng: np.random.Generator) -> pd.DataFrame:
-    """Up to `count` distinct compositions, spread evenly over those that can be made."""
+    """Up to `count` distinct compositions, spread evenly over those that can be made.
+
+    A choice that picks a stock has a column too, since the rounding depends on it.
+    """
     mixer = Mixer(design)
 
     def accepted(propose: Callable[..., Targets], size: int) -> pd.DataFrame:
-        values = settle(mixer, propose(mixer, size, rng), drop_small=True)[1]
-        return pd.DataFrame(values)[_allowed(mixer, values)].dropna()
+        targets = propose(mixer, size, rng)
+        values = settle(mixer, targets, drop_small=True)[1]
+        return pd.DataFrame({**targets, **values})[_allowed(mixer, values)].dropna()
 
     # Both proposals are uniform. Ranges suit a region that fills them, volumes a small or flat one.
     propose, found = _from_ranges, accepted(_from_ranges, PILOT)

@@ -111,6 +111,16 @@ def test_a_grid_is_used_up_without_a_repeat_although_rounding_moves_its_levels(t
     assert levels == [(p, a) for p in range(4) for a in range(5) if a * 0.5 >= 1.2 * p * 0.4]
 
 
+def test_a_loading_is_rounded_for_the_ligand_that_it_is_suggested_with(tmp_path):
+    ligand = {"name": "ligand", "kind": "choice", "values": ["X", "S", "None"]}
+    stocks = {"X": {"X": "3 mM"}, "S": {"S": "40 mM"}, "w": {}}
+    parameters = [ligand, number("loading", 5, "mM", min=1, step=2)]
+    design = design_of(parameters, stocks, total="100 uL", amounts={"ligand": "loading"})
+    batch = Campaign.create(tmp_path / "a.slgui", design).suggest(20)
+    expected = [("None", 1), ("S", 1.2), ("S", 3.2), ("S", 4.8), ("X", 1.02), ("X", 3)]
+    assert sorted(zip(batch.ligand, batch.loading, strict=True)) == expected
+
+
 def test_only_the_candidates_that_can_be_made_are_suggested(tmp_path):
     pool = pd.DataFrame(
         [(0.6, 1.5, 5.3), (1.2, 1.0, 0), (1.2, 2.5, 5.3)], columns=["Pb", "amine", "acid"]
