@@ -16,10 +16,14 @@ _BETTER_HIGH = re.compile(
 FEWEST_POINTS = 50
 
 
+def likely_variables(sheet: Sheet) -> list[str]:
+    """The headers of conditions and results, as against ids, dates and notes."""
+    return [c.header for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
+
+
 def likely_goal(sheet: Sheet) -> tuple[str, str]:
     """A header and its goal: the last one that sounds like a result, else the last column."""
-    columns = [c for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
-    headers = [column.header for column in columns or sheet.columns]
+    headers = likely_variables(sheet) or sheet.headers
     for header in reversed(headers):
         if _BETTER_LOW.search(header.casefold()) or _BETTER_HIGH.search(header.casefold()):
             return header, likely_direction(header)

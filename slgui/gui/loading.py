@@ -8,7 +8,7 @@ from typing import Any
 from PySide6.QtWidgets import QWidget
 
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import MARGINS, boxed, column
+from slgui.gui.widgets import MARGINS, boxed, column, scrolled
 
 # Two threads that import the same package from different ends can see it half made.
 _importing = Lock()
@@ -18,6 +18,13 @@ def load(name: str) -> Any:
     """What 'module:attribute' or 'module' names."""
     with _importing:
         return pkgutil.resolve_name(name)
+
+
+class _Filling(QWidget):
+    """Takes the room there is. Wrapped text would make a scroll area give it its ideal height."""
+
+    def hasHeightForWidth(self) -> bool:
+        return False
 
 
 class Deferred(QWidget):
@@ -32,7 +39,11 @@ class Deferred(QWidget):
         self._notice = boxed(notice := column(self.tasks, None))
         notice.setContentsMargins(*MARGINS)
         self._layout = column(self._notice)
-        self.setLayout(self._layout)
+        filling = _Filling()
+        filling.setLayout(self._layout)
+        self.area = scrolled(column(filling))
+        """Scrolls on a screen too small for the widget, which would else push the window off it."""
+        self.setLayout(column(self.area))
         self.tasks.run(prepare, self._place, "Opening…")
 
     def when_ready(self, use: Callable[[Any], object]) -> None:

@@ -26,7 +26,11 @@ class _Reader(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(self.source().resolved(name).toLocalFile())
-        image.setDevicePixelRatio(max(1.0, image.width() / PICTURE_WIDTH))
+        if image.width() > PICTURE_WIDTH:
+            ratio = self.devicePixelRatioF()
+            smooth = Qt.TransformationMode.SmoothTransformation
+            image = image.scaledToWidth(int(PICTURE_WIDTH * ratio), smooth)
+            image.setDevicePixelRatio(ratio)
         return image
 
 

@@ -86,6 +86,8 @@ class Page(Pane):
         self.shared = shared
         self.campaign = shared.campaign
         self._outdated = True
+        # Below the body: a message above a table would move its rows from under the pointer.
+        self.outer_layout.addWidget(self.tasks)
         shared.changed.connect(self._campaign_changed)
         shared.selection_changed.connect(self._catch_up)
 

@@ -146,7 +146,7 @@ class Plot(QFrame):
         self.series[item] = (name, x, y)
         self.move_line(item, x, y)
         # A wide pen takes seconds on a long curve.
-        width = width if np.size(x) <= SMOOTH_POINTS else 1
+        width = width * self.devicePixelRatioF() if np.size(x) <= SMOOTH_POINTS else 1
         return self.add(item, lambda: item.setPen(colour_of(colour), width=width, style=style))
 
     def move_line(self, item: Any, x: ArrayLike, y: ArrayLike) -> None:

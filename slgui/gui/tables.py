@@ -16,7 +16,7 @@ from PySide6.QtCore import (
     Signal,
 )
 from PySide6.QtGui import QColor, QGuiApplication, QKeyEvent, QKeySequence
-from PySide6.QtWidgets import QMenu, QTableView
+from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QTableView
 
 from slgui.gui.clipboard import copy_cells, pasted_cells
 from slgui.gui.entries import as_typed
@@ -62,10 +62,17 @@ class FrameModel(QAbstractTableModel):
         self._tones, self._tips = tones, tips
         self.names: list[str] = list(frame.columns)
         self.headers = [str(headers.get(name, name)) for name in self.names]
-        self._cells = [values.to_numpy() for _, values in frame.items()]
-        self._align = [_RIGHT if cells.dtype.kind in "fiu" else _LEFT for cells in self._cells]
+        self.set_cells(frame)
         self._reorder()
         self.endResetModel()
+
+    def set_cells(self, frame: pd.DataFrame) -> None:
+        self._cells = [values.to_numpy() for _, values in frame.items()]
+        self.numeric = [
+            cells.dtype.kind in "fiu" or any(isinstance(x, float) and x == x for x in cells[:30])
+            for cells in self._cells
+        ]
+        self._align = [_RIGHT if numeric else _LEFT for numeric in self.numeric]
 
     def _reorder(self) -> None:
         place, direction = self._sorted_by
@@ -192,9 +199,15 @@ class Table(QTableView):
         self._postponed = (frame, ids, headers or {}, editable, tones or {}, tips or {})
         if self.state() != QTableView.State.EditingState:
             self._load()
+        elif (list(ids), list(frame.columns)) == (self.rows.ids, self.rows.names):
+            self.rows.set_cells(frame)  # the rows stay where they are until typing ends
+            self.viewport().update()
 
     def closeEditor(self, editor: Any, hint: Any) -> None:
         super().closeEditor(editor, hint)
+        below = self.currentIndex().siblingAtRow(self.currentIndex().row() + 1)
+        if hint == QAbstractItemDelegate.EndEditHint.SubmitModelCache and below.isValid():
+            self.setCurrentIndex(below)  # Enter, as in Excel
         if self.state() != QTableView.State.EditingState:
             self._load()
 
@@ -215,7 +228,7 @@ class Table(QTableView):
 
     def _shape(self) -> tuple[list[str], list[bool], int]:
         """What the widths depend on: the headers, which columns are text, and the first rows."""
-        texts = [dtype.kind not in "fiu" for dtype in self.rows.frame.dtypes]
+        texts = [not numeric for numeric in self.rows.numeric]
         return self.rows.headers, texts, min(len(self.rows.ids), 30)
 
     def _fit_columns(self) -> None:

@@ -123,6 +123,9 @@ def scrolled(content: QWidget | QLayout) -> QScrollArea:
     area = QScrollArea()
     area.setWidgetResizable(True)
     area.setWidget(boxed(content) if isinstance(content, QLayout) else content)
+    for layer in (area.viewport(), area.widget()):
+        if layer:
+            layer.setAutoFillBackground(False)
     return area
 
 

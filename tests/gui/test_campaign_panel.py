@@ -110,7 +110,7 @@ def test_used_up_candidates_are_said_in_words(window, campaign):
     panel = opened(window, campaign)
     panel.suggest(20)
     settle()
-    assert "Only 18" in panel.page.banner.text
+    assert "ran out after 18" in panel.page.banner.text
     panel.suggest(1)
     settle()
     assert panel.page.banner.button.text() == "Widen the design"
@@ -199,13 +199,20 @@ def test_a_damaged_campaign_is_named_and_left_alone(window, tmp_path):
 def test_every_page_and_tool_opens_and_fits_a_small_screen(window, campaign):
     campaign.add_results(campaign.suggest(4).assign(**{"yield": [1.0, 2.0, 5.0, 3.0]}))
     campaign.suggest(2)
+
+    def fits(host):
+        bars = (host.area.horizontalScrollBar(), host.area.verticalScrollBar())
+        return host.widget.isVisible() and not any(bar.maximum() for bar in bars)
+
     for name in PAGES:
-        assert opened(window, campaign, name).page.isVisible(), name
+        assert fits(opened(window, campaign, name).pages[name]), name
     for name in TOOLS:
         navigation.open_panel(name)
         settle()
-        assert window.current.isVisible(), name
-    assert (window.width(), window.height()) == (1366, 730)
+        assert fits(window.tabs.currentWidget()), name
+    window.resize(960, 520)  # full HD at 200%
+    settle()
+    assert (window.width(), window.height()) == (960, 520)
 
 
 def test_the_manual_opens_offline(window):

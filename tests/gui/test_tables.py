@@ -71,3 +71,4 @@ def test_a_new_frame_neither_interrupts_typing_nor_moves_it_to_another_row(table
         qtbot.keyClick(editor, Qt.Key.Key_Return)
     assert edit.args[0] == [("007", "yield", "42")]
     assert table.rows.id_at(0) == "1-2"
+    assert table.rows.id_at(table.currentIndex().row()) == "1E5"

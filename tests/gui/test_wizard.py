@@ -57,6 +57,15 @@ def test_what_a_sheet_leaves_open_is_asked_before_anything_is_made(window, click
     assert campaign.record().experiments[2].status == "failed"
 
 
+def test_one_missing_result_does_not_become_the_only_candidate(window, click, sheet):
+    sheet("")
+    click(window, "Start from my spreadsheet")
+    step = window.current.sheet
+    assert step.status.text() == "3 results so far. The design has 9 candidates."
+    click(window, step.only_rows.text())
+    assert step.status.text() == "3 results so far. The design has 1 candidate."
+
+
 @pytest.mark.parametrize("title", ["Catalyst compositions", "Reaction conditions", "Formulation"])
 def test_a_template_gives_a_first_batch_and_overwrites_nothing(window, click, tmp_path, title):
     assert all(template.description for template in templates())

@@ -122,9 +122,7 @@ class BatchPage(Page):
             if isinstance(batch, Exhausted):
                 self.banner.say(str(batch), "warning", widen)
             elif len(batch) < wanted:
-                self.banner.say(
-                    f"Only {len(batch)} untried candidates were left.", "warning", widen
-                )
+                self.banner.say(f"The candidates ran out after {len(batch)}.", "warning", widen)
 
         self.banner.clear()
         self.act(plan, done, "Planning…")
@@ -140,7 +138,7 @@ class BatchPage(Page):
         sheet = self._sheet()
         copy_cells([list(sheet), *sheet.astype(object).where(sheet.notna(), None).to_numpy()])
         self.banner.say(
-            f"Copied {len(sheet)} experiments. Fill in the results, and paste them back.",
+            "Copied. Fill in the results, and paste them on the Results page.",
             "success",
         )
 

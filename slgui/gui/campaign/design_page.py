@@ -45,7 +45,7 @@ class DesignPage(Page):
         self.listed.setVisible(table is not None)
         self.listed.setChecked(table is not None)
         if table is not None:
-            self.listed.setText(f"Suggest only from the {len(table):,} rows of my table")
+            self.listed.setText(f"Suggest only the rows of my table ({len(table):,})")
         self.editor.set_candidates(table)
         self.editor.set_specification(specification_of(record.design), self._locked)
         try:

@@ -51,8 +51,9 @@ class CampaignPanel(QWidget):
         self.banner.setProperty("edge", True)
         self.run_bar = RunBar(self.shared)
         self._stack = QStackedWidget()
-        content = column(self.tasks, self.run_bar, self._stack, spacing=0)
-        content.setStretch(2, 1)
+        # Messages go below, so that no row moves from under the pointer after an Undo.
+        content = column(self.run_bar, self._stack, self.tasks, spacing=0)
+        content.setStretch(1, 1)
         self.setLayout(row(self._sidebar(), content, spacing=0))
         for place, name in enumerate(PAGES, 1):
             QShortcut(f"Ctrl+{place}", self).activated.connect(partial(self.go_to, name))

@@ -56,8 +56,8 @@ class DesignEditor(QWidget):
         self.trade_off = Combo(TRADE_OFFS)
         self.objectives.header.addWidget(self.trade_off)
         self.rules = ItemList(
-            "What must never be suggested?",
-            "Rules, if any",
+            "Are there any rules?",
+            "Every suggestion obeys them",
             {
                 "Constraint": lambda: ConstraintItem("", self._operands),
                 "Forbidden combination": lambda: ForbiddenItem({}, self._columns),

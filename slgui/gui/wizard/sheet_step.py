@@ -1,13 +1,14 @@
 """The wizard's look at a spreadsheet: which columns are results, and which conditions."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
-from slgui.app.first_guess import likely_direction, likely_goal
+from slgui.app.first_guess import likely_direction, likely_goal, likely_variables
 from slgui.app.inference import Inference, infer
 from slgui.app.planning import size
 from slgui.app.tables import Sheet, Unsettled, open_sheet
@@ -30,6 +31,8 @@ from slgui.gui.widgets import (
 )
 
 MOST_REMARKS = 6
+FEWEST_CANDIDATES = 8
+"""Fewer rows without a result are more likely gaps than a list of what can be made."""
 
 
 class GoalLine(QWidget):
@@ -76,6 +79,10 @@ class SheetStep(QWidget):
         self.replay = QCheckBox("Replay this measured table")
         self.replay.setToolTip("The results are hidden, and revealed as slgui asks for them.")
         self.replay.clicked.connect(self.read)
+        self.only_rows = QCheckBox("Suggest only the rows that have no result yet")
+        self.only_rows.clicked.connect(self._limit_ticked)
+        self.only_rows.hide()
+        self._limited: bool | None = None
         self.questions, self.table = QuestionForm(), Table()
         self.questions.changed.connect(self._answered)
         self._asking = Card("The sheet leaves this open", area := scrolled(self.questions))
@@ -86,6 +93,7 @@ class SheetStep(QWidget):
         left = column(
             Card("Which result should be improved?", self._goal_lines, row(self.another, None)),
             Card("Which columns are conditions?", self.columns),
+            self.only_rows,
             self.replay,
         )
         left.setStretch(1, 1)
@@ -97,7 +105,7 @@ class SheetStep(QWidget):
         layout.setStretch(1, 1)
 
     def open(self, path: Path, replay: bool) -> None:
-        self.path = path
+        self.path, self._limited = path, None
         self.replay.setChecked(replay)
         self.questions.clear()
         self._asking.hide()
@@ -113,17 +121,24 @@ class SheetStep(QWidget):
         inputs = self._inputs and [header for header in self._inputs if header not in goals]
         answers, replay = self.questions.answers(), self.replay.isChecked()
 
-        def work(task: Task) -> tuple[Inference, str]:
+        limited = self._limited
+
+        def work(task: Task) -> tuple[Inference, str, int]:
             found = infer(sheet, goals, inputs, every_column=replay, answers=answers)
-            listed = found.measured if replay else found.candidates
-            count = size(found.design, listed if len(listed) else None)
-            task.check()
             if replay:
-                return found, f"A replay of {count}."
-            return found, f"{found.done.sum():,} results so far. The design has {count}."
+                return found, f"A replay of {size(found.design, found.measured)}.", 0
+            empty, done = len(found.candidates), found.done
+            if not (empty >= FEWEST_CANDIDATES or not done.any() if limited is None else limited):
+                found = replace(found, table=found.table[done], done=done[done])
+            count = size(found.design, found.candidates if len(found.candidates) else None)
+            return found, f"{done.sum():,} results so far. The design has {count}.", empty
 
         self._set(None, "Reading…")
         self._tasks.run(work, self._show_inference, "Reading…", failed=self._refused, latest=True)
+
+    def _limit_ticked(self, limited: bool) -> None:
+        self._limited = limited
+        self.read()
 
     def _answered(self) -> None:
         if self._sheet is None or "sheet" in self.questions.rows:
@@ -155,11 +170,9 @@ class SheetStep(QWidget):
             self.remarks.clear()
             if sheet is not None:
                 self._add_goal(likely_goal(sheet)[0])
-                self._list_columns({}, set(sheet.headers))
-                self.table.set_frame(
-                    pd.DataFrame({c.header: c.cells[:200] for c in sheet.columns}),
-                    range(min(200, len(sheet))),
-                )
+                self._list_columns({}, set(likely_variables(sheet)))
+                cells = {column.header: column.cells for column in sheet.columns}
+                self.table.set_frame(pd.DataFrame(cells), range(len(sheet)))
         self.read()
 
     def _add_another(self) -> None:
@@ -210,15 +223,16 @@ class SheetStep(QWidget):
         self.columns.doItemsLayout()
         self.columns.verticalScrollBar().setValue(place)
 
-    def _show_inference(self, outcome: tuple[Inference, str]) -> None:
+    def _show_inference(self, outcome: tuple[Inference, str, int]) -> None:
         if self._tasks.busy:  # the choices have changed again
             return
-        found, summary = outcome
+        found, summary, empty = outcome
+        self.only_rows.setVisible(empty > 0)
+        self.only_rows.setChecked(not found.done.all())
         design = found.design
         notes = {found.headers[name]: _in_words(design.parameter(name)) for name in design.columns}
         self._list_columns(notes | dict(found.ignored), set(notes))
-        self.table.set_frame(found.table, range(len(found.table)), headers=found.headers)
-        remarks = [*(f"Skipped {part}." for part in found.sheet.skipped), *found.remarks]
+        remarks = [*(f"Skipped: {part}." for part in found.sheet.skipped), *found.remarks]
         more = f"\n… and {len(remarks) - MOST_REMARKS} more." if remarks[MOST_REMARKS:] else ""
         self.remarks.setText("\n".join(remarks[:MOST_REMARKS]) + more)
         self.remarks.setVisible(bool(remarks))
