@@ -32,6 +32,7 @@ from slgui.gui.worklist.robot_picker import RobotPicker
 from slgui.gui.worklist.stocks_editor import StocksEditor
 
 SIDE_WIDTH = 360
+STOCKS_TAB = 2
 NO_STOCKS = (
     "Say which bottles are on your bench. slgui then suggests only what they can make, works out "
     "the volumes, and writes the file for your robot or a sheet to pipette from."
@@ -73,7 +74,10 @@ class WorklistPage(Page):
         self.tabs = QTabWidget()
         self.tabs.addTab(self._plate_tab(), "Plate")
         self.tabs.addTab(_padded(column(self.supplies)), "To prepare")
-        self.tabs.addTab(_padded(column(self.editor)), "Stocks")
+        self._editor_slot = column()
+        self.tabs.addTab(_padded(self._editor_slot), "Stocks")
+        self.tabs.currentChanged.connect(self._tab_changed)
+        self.destroyed.connect(self.editor.deleteLater)
         self.empty = messages.EmptyState("No stocks yet", NO_STOCKS, ("Add stocks", self._begin))
         self.stack = QStackedWidget()
         self.stack.addWidget(self.empty)
@@ -139,9 +143,14 @@ class WorklistPage(Page):
         if not fixed or messages.confirm(self, CLEAR, "Lay out again"):
             self.act(lambda task: plates.release(self.campaign))
 
+    def _tab_changed(self, index: int) -> None:
+        # Qt restyles a widget each time an ancestor is placed, which would slow the page's opening.
+        if index == STOCKS_TAB and not self._editor_slot.count():
+            self._editor_slot.addWidget(self.editor)
+
     def _begin(self) -> None:
         self.editor.begin()
-        self.tabs.setCurrentIndex(2)
+        self.tabs.setCurrentIndex(STOCKS_TAB)
 
     def _mixed(self) -> bool:
         """Whether some of the planned experiments are in a worklist already, and some not."""
@@ -155,7 +164,7 @@ class WorklistPage(Page):
         record, unsaved = self.shared.record, self.editor.unsaved
         stocked, planned = bool(record.design.stocks), bool(plates.planned(record))
         self.stack.setCurrentWidget(self.tabs if stocked or unsaved else self.empty)
-        for index in (0, 1):
+        for index in range(STOCKS_TAB):
             self.tabs.setTabEnabled(index, stocked)
         self.save_button.setVisible(unsaved)
         self.revert_button.setVisible(unsaved)

@@ -149,6 +149,7 @@ class PlateMap(QWidget):
                     end, bool(event.modifiers() & Qt.KeyboardModifier.ControlModifier)
                 )
             elif start in self.spots:
+                self.clicked.emit(start, False)
                 self.dragged.emit(start, end)
         self.update()
 

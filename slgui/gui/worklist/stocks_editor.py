@@ -5,6 +5,7 @@ from typing import Any
 
 import pandas as pd
 from PySide6.QtCore import Signal
+from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from slgui.api import Cancelled, Design, Experiment, InputError, Stock
@@ -114,6 +115,11 @@ class StocksEditor(QWidget):
             self._show(rows)
             self.table.select([place])
 
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        if self._design is not None:
+            self._check()
+
     def _edited(self, cells: list[tuple[int, str, str]]) -> None:
         for index, name, text in cells:
             self._rows[index][name] = text.strip()
@@ -133,6 +139,8 @@ class StocksEditor(QWidget):
 
     def _check(self) -> None:
         self.changed.emit()
+        if not self.isVisible():
+            return
         try:
             design = self.draft()
         except InputError as error:
