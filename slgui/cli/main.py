@@ -1,6 +1,8 @@
 """Gathers the commands, and turns their errors into one plain message."""
 
+import errno
 import io
+import os
 import pkgutil
 import sys
 from collections.abc import Sequence
@@ -12,7 +14,8 @@ import typer
 import slgui
 from slgui.cli import commands
 from slgui.cli.terminal import say
-from slgui.core.errors import Cancelled, SlguiError
+from slgui.core.errors import Cancelled, PluginError, SlguiError
+from slgui.core.log import log
 
 GROUPS = {
     "cv": "Read, simulate, score and search voltammograms.",
@@ -29,6 +32,10 @@ def _version(wanted: bool) -> None:
 def _options(
     version: Annotated[
         bool, typer.Option("--version", callback=_version, help="Show the version.")
+    ] = False,
+    # Listed here for the help. `__main__` acts on it, before anything is imported.
+    safe: Annotated[
+        bool, typer.Option("--safe", help="Start without third-party plugins. Put it first.")
     ] = False,
 ) -> None:
     """Tells you which experiments to run next. `slgui` or `slgui FILE` opens the window."""
@@ -51,16 +58,38 @@ def main(arguments: Sequence[str]) -> int:
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:
-        build()(list(arguments), prog_name="slgui")
+        try:
+            build()(list(arguments), prog_name="slgui")
+        finally:
+            sys.stdout.flush()
     except SystemExit as stop:
+        if _reader_left(stop.__context__):
+            return _hush()
         return stop.code if isinstance(stop.code, int) else int(stop.code is not None)
     except Cancelled:
         say("Stopped.")
         return 130
     except SlguiError as error:
+        if isinstance(error, PluginError) and error.__cause__:
+            log.error("%s", error, exc_info=error)
         say(str(error))
         return 2
     except OSError as error:
+        if _reader_left(error):
+            return _hush()
+        log.error("%s", error, exc_info=error)
         say(f"'{error.filename}': {error.strerror}." if error.filename else str(error))
         return 2
+    return 0
+
+
+def _reader_left(error: BaseException | None) -> bool:
+    """As in `slgui export | head`. Windows calls a closed pipe an invalid argument."""
+    codes = (errno.EPIPE, errno.EINVAL) if os.name == "nt" else (errno.EPIPE,)
+    return isinstance(error, OSError) and error.errno in codes and not error.filename
+
+
+def _hush() -> int:
+    """Python flushes once more as it ends, and would complain of the closed pipe."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
     return 0

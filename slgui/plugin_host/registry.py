@@ -1,22 +1,30 @@
 """Loads the `slgui` entry points one at a time, and makes their components by name."""
 
 import re
+import sys
 from collections.abc import Iterable
+from contextlib import redirect_stdout
 from dataclasses import dataclass
 from functools import cache
-from importlib.metadata import Distribution, EntryPoint, entry_points
+from importlib.metadata import Distribution, EntryPoint, distributions, entry_points
 from importlib.util import find_spec
 from inspect import isabstract
-from typing import TypeVar, cast
+from typing import Literal, TypeVar, cast
 
 import pluggy
+from packaging.utils import canonicalize_name
 
 from slgui.api import API_VERSION, Component, hooks
 from slgui.api.component import blaming
-from slgui.core.errors import PluginError, unknown
+from slgui.core.errors import FileError, PluginError, unknown
+from slgui.core.log import log
 from slgui.core.selection import Selection
+from slgui.plugin_host import overlay
 
 C = TypeVar("C", bound=Component)
+BUILT_IN = "slgui"
+Readiness = Literal["ready", "incomplete", "disabled", "broken"]
+"""incomplete: it waits for an optional package."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +39,7 @@ class Listing:
     component: type[Component] | None = None
     problem: str = ""
     """Why it cannot be used; empty if it can."""
+    state: Readiness = "ready"
 
 
 class Registry:
@@ -39,38 +48,50 @@ class Registry:
         self._manager.add_hookspecs(hooks)
         self.listings: list[Listing] = []
         # Built-ins go first, so that no other plugin can take over one of their names.
-        for point in sorted(points, key=lambda point: _origin(point)[0] != "slgui"):
+        for point in sorted(points, key=lambda point: _origin(point)[0] != BUILT_IN):
             try:
                 for component in self._load(point):
                     self.add(component, *_origin(point))
             except (Exception, SystemExit) as error:
+                log.warning("The plugin %s did not load", point.value, exc_info=error)
                 problem = f"{type(error).__name__}: {error}"
-                self.listings.append(Listing("plugin", point.name, *_origin(point), None, problem))
+                self.leave_out(point.name, *_origin(point), problem, "broken")
+
+    def leave_out(self, name: str, origin: str, version: str, why: str, state: Readiness) -> None:
+        self.listings.append(Listing("plugin", name, origin, version, None, why, state))
 
     def _load(self, point: EntryPoint) -> list[type[Component]]:
-        module = point.load()
+        # What a plugin prints must not end up in a command's table.
+        with redirect_stdout(sys.stdout if _origin(point)[0] == BUILT_IN else sys.stderr):
+            module = point.load()
         if (wanted := getattr(module, "SLGUI_API", None)) != API_VERSION:
             raise PluginError(f"it has SLGUI_API = {wanted}, and this slgui has {API_VERSION}.")
         others = self._manager.get_plugins()
         self._manager.register(module, point.value)
         answers = self._manager.subset_hook_caller("slgui_components", others)()
+        if not answers:
+            raise PluginError("it has no function slgui_components, marked with @hookimpl.")
         return [component for answer in answers for component in answer]
 
     def add(self, component: type[Component], origin: str, version: str = "") -> None:
-        problem = ""
+        state: Readiness = "broken"
+        lacking = {name for name in ("title", "help") if not hasattr(component, name)}
         if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", component.name):
             problem = "Its name must be lower case, with hyphens."
-        elif isabstract(component):
-            problem = f"It lacks {', '.join(sorted(component.__abstractmethods__))}."
+        elif lacking or isabstract(component):
+            problem = f"It lacks {', '.join(sorted(lacking | component.__abstractmethods__))}."
         elif first := self._find(component.kind, component.name):
-            problem = f"{first.origin} already has a {component.kind} of this name."
+            problem = f"{first.origin} already has the {component.kind} '{component.name}'."
         elif missing := [name for name in component.requires if find_spec(name) is None]:
-            wanted = f'"{origin}[{component.extra}]"' if component.extra else " ".join(missing)
-            problem = (
-                f"It needs {', '.join(missing)}. Install it with: slgui plugins install {wanted}"
+            wanted = f'"{origin}[{component.extra}]"' if component.extra else missing[0]
+            state, problem = (
+                "incomplete",
+                f"It needs {', '.join(missing)}. Install it with: slgui plugins install {wanted}",
             )
+        else:
+            state, problem = "ready", ""
         self.listings.append(
-            Listing(component.kind, component.name, origin, version, component, problem)
+            Listing(component.kind, component.name, origin, version, component, problem, state)
         )
 
     def _find(self, kind: str, name: str) -> Listing | None:
@@ -86,7 +107,9 @@ class Registry:
         listing = self._find(kind.kind, name)
         if listing is None:
             error = unknown(kind.kind, name, (c.name for c in self.usable(kind)))
-            raise PluginError(f"{error} If it comes from a plugin, install that plugin.")
+            absent = {x.origin: x.problem for x in self.listings if x.component is None}
+            reasons = "".join(f" {origin} is not loaded: {why}" for origin, why in absent.items())
+            raise PluginError(f"{error} If it comes from a plugin, install that plugin.{reasons}")
         if listing.problem:
             raise PluginError(f"The {kind.kind} '{name}' cannot be used. {listing.problem}")
         return listing
@@ -115,5 +138,40 @@ def _describe(distribution: Distribution) -> tuple[str, str]:
 
 @cache
 def registry() -> Registry:
-    """The plugins of this installation."""
-    return Registry(entry_points(group="slgui"))
+    """The plugins of this installation. After a change to them, `registry.cache_clear()`."""
+    overlay.activate()
+    try:
+        state, fault = overlay.read_state(), ""
+    except FileError as error:
+        state, fault = overlay.State(), str(error)
+    installed = {overlay.package_name(folder) for folder in state.folders(enabled_only=True)}
+    points, absent = [], {}
+    for point in entry_points(group="slgui"):
+        origin, version = _origin(point)
+        name = canonicalize_name(origin)
+        if name != BUILT_IN and (overlay.safe_mode() or name in state.disabled):
+            absent[name] = origin, version
+        # A removed plugin stays on the path while this process holds its modules.
+        elif name in installed or not (point.dist and _is_overlaid(point.dist)):
+            points.append(point)
+    found = Registry(points)
+    for folder in state.folders():
+        package = overlay.package_name(folder)
+        if package not in state.entries:
+            continue
+        held = next(iter(distributions(path=[str(overlay.packages_folder() / folder)])), None)
+        if held is None:
+            found.leave_out(package, package, "", "Its files are gone. Install it again.", "broken")
+        elif overlay.safe_mode() or package in state.disabled:
+            absent[canonicalize_name(package)] = _describe(held)
+    for name, (origin, version) in absent.items():
+        off = f"It is disabled. Enable it in Plugins, or with: slgui plugins enable {name}"
+        why = off if name in state.disabled else "slgui was started in safe mode."
+        found.leave_out(name, origin, version, why, "disabled")
+    if fault:
+        found.leave_out("installed.json", "Your plugins", "", fault, "broken")
+    return found
+
+
+def _is_overlaid(distribution: Distribution) -> bool:
+    return overlay.is_overlaid(str(distribution.locate_file("")))
