@@ -194,8 +194,13 @@ def fit(
     notes = []
     if misfit > max(2 * noise, 0.01):
         notes.append(
-            f"The fit misses by {misfit:.1%} of the largest current, more than noise explains. "
-            "Free other quantities, or try another mechanism, before you rely on these values."
+            "The misfit is more than noise explains. Free other quantities, or try another "
+            "mechanism, before you rely on these values."
+        )
+    if any(abs(part[0]) > max(0.3, 5 * noise) for part in parts):
+        notes.append(
+            "The simulated solution reacts as soon as the sweep starts. If yours holds the other "
+            "form of the couple, give the concentration to that one."
         )
     if not best.success:
         notes.append("The fit had not settled when it stopped. Fit again from these values.")

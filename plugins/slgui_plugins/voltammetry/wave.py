@@ -67,7 +67,8 @@ def fit_wave(trace: Trace) -> Wave:
     height = abs(height) + 1e-9
 
     def beyond_noise(rest: Floats) -> float:
-        return max(rest.var() - noise**2, 0.0) ** 0.5 / height
+        # Both variances are estimates, so a small excess is no evidence.
+        return max(rest.var() - noise**2 * (1 + 3 / len(x) ** 0.5), 0.0) ** 0.5 / height
 
     faults = (
         abs(lag) / height,

@@ -88,7 +88,7 @@ def fit(
     found = fit_mechanism(
         start, curves, terminal.names(free), own, corrections, terminal.progress()
     )
-    terminal.say(f"The fit lies within {found.misfit:.2%} (rms) of the largest current.")
+    terminal.say(f"Fitted, with a misfit of {found.misfit:.2%} (rms) of the largest current.")
     for note in found.notes:
         terminal.say(note)
     if save:

@@ -28,6 +28,8 @@ from slgui.gui.widgets import button, column, label, menu_button, row, scrolled,
 MECHANISMS = "Mechanisms (*.toml)"
 POINTS = 1024
 MOST_NAMED = 6
+# Read here because the module is imported in the background, and the panel is not.
+PRESETS = [mechanisms.preset(name) for name in mechanisms.PRESETS]
 
 
 class SimulatorPanel(Pane):
@@ -35,15 +37,14 @@ class SimulatorPanel(Pane):
 
     def __init__(self) -> None:
         super().__init__()
-        presets = [mechanisms.preset(name) for name in mechanisms.PRESETS]
-        self.editor = MechanismEditor(presets[0], self.banner)
+        self.editor = MechanismEditor(PRESETS[0], self.banner)
         self.measured = MeasuredTabs(self.banner)
         self.plot = Plot(x="Potential (V)", y="Current (µA)")
         self.simulated: Sequence[Curve] = ()
         self._kept: list[Curve] = []
         self._lines: list[Any] = []
         self._drawn: object = None
-        self._saved, self._outdated = presets[0], False
+        self._saved, self._outdated = PRESETS[0], False
         # A lane of its own, so that sliders answer while a fit runs.
         self._redraws = TaskBar.hidden(self)
         self._status = label("Preparing the solver. This is slow only the first time.", "muted")
@@ -56,7 +57,7 @@ class SimulatorPanel(Pane):
             "Start a simulated campaign…": self.start_campaign,
         }
         for widget in (
-            menu_button("Presets", {m.name: partial(self.load, m) for m in presets}),
+            menu_button("Presets", {m.name: partial(self.load, m) for m in PRESETS}),
             menu_button("More", actions),
             self.curves_button,
             self.fit_button,
@@ -149,7 +150,7 @@ class SimulatorPanel(Pane):
                 return
             self.editor.edit(lambda _: fit.mechanism)
             self.measured.show_fit(fit)
-            text = f"The fit lies within {fit.misfit:.2%} (rms) of the largest current."
+            text = f"Fitted, with a misfit of {fit.misfit:.2%} (rms) of the largest current."
             undo = ("Undo", partial(self.editor.edit, lambda _: mechanism))
             self.banner.say(
                 " ".join([text, *fit.notes]), "warning" if fit.notes else "success", undo

@@ -55,7 +55,7 @@ class QuantityRow(QWidget):
         self._show_value(quantity.value)
 
     def _show_value(self, value: float) -> None:
-        self.entry.setText(f"{value:.4g}")
+        self.entry.setText(f"{value:.5g}" if 100 < value < 1e5 else f"{value:.4g}")
         self.entry.setCursorPosition(0)
 
     def _scaled(self, value: float) -> float:
