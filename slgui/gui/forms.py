@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Mapping
 from enum import Enum
+from functools import partial
 from pathlib import Path
 from types import NoneType, UnionType
 from typing import Annotated, Any, Literal, NamedTuple, Union, get_args, get_origin
@@ -39,7 +40,10 @@ def form_layout() -> QFormLayout:
 
 
 class SettingsForm(QWidget):
-    """An entry per field. `json_schema_extra` may hold "unit", "hint", "advanced" and "hidden"."""
+    """An entry per field.
+
+    `json_schema_extra` may hold "unit", "hint", "advanced", "hidden" and, for a path, "folder".
+    """
 
     changed = Signal()
 
@@ -56,7 +60,9 @@ class SettingsForm(QWidget):
             if name in skip or extra.get("hidden"):
                 continue
             title = field.title or name.replace("_", " ").capitalize()
-            editor = self.editors[name] = self._editor(field.annotation, title)
+            editor = self.editors[name] = self._editor(
+                field.annotation, title, bool(extra.get("folder"))
+            )
             if "hint" in extra and isinstance(editor.widget, QLineEdit):
                 editor.widget.setPlaceholderText(str(extra["hint"]))
             caption = label(f"{title} ({extra['unit']})" if extra.get("unit") else title)
@@ -91,7 +97,7 @@ class SettingsForm(QWidget):
         """An instance of the settings class, or an `InputError` that names the field."""
         return self._cls.parse(self.values())
 
-    def _editor(self, annotation: Any, title: str) -> Editor:
+    def _editor(self, annotation: Any, title: str, folder: bool) -> Editor:
         kind, optional = _unwrapped(annotation)
         if kind is bool and not optional:
             box = QCheckBox()
@@ -109,9 +115,9 @@ class SettingsForm(QWidget):
             inner = SettingsForm(kind)
             inner.changed.connect(self.changed)
             return Editor(inner, inner.values, lambda value: inner.set_values(value or {}))
-        return self._text_editor(kind, optional, title)
+        return self._text_editor(kind, optional, title, folder)
 
-    def _text_editor(self, kind: Any, optional: bool, title: str) -> Editor:
+    def _text_editor(self, kind: Any, optional: bool, title: str, folder: bool) -> Editor:
         line = QLineEdit()
         line.editingFinished.connect(self.changed)
         items = {_unwrapped(arg)[0] for arg in get_args(kind) if arg is not Ellipsis}
@@ -137,7 +143,8 @@ class SettingsForm(QWidget):
                 line.setText(as_typed(value))
 
         def browse() -> None:
-            if path := files.ask_open(self, title, "All files (*)"):
+            ask = files.ask_folder if folder else partial(files.ask_open, kinds="All files (*)")
+            if path := ask(self, title):
                 line.setText(str(path))
                 self.changed.emit()
 

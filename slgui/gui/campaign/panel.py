@@ -56,7 +56,7 @@ class CampaignPanel(QWidget):
         content.setStretch(1, 1)
         self.setLayout(row(self._sidebar(), content, spacing=0))
         for place, name in enumerate(PAGES, 1):
-            QShortcut(f"Ctrl+{place}", self).activated.connect(partial(self.go_to, name))
+            QShortcut(f"Ctrl+{place % 10}", self).activated.connect(partial(self.go_to, name))
         self.shared.page_wanted.connect(self.go_to)
         self.shared.changed.connect(self._show_state)
         self._show_state()
