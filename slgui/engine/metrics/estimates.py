@@ -13,7 +13,7 @@ from slgui.engine.metrics import alms, curves
 from slgui.engine.metrics.curves import AlmName, Course
 
 WORLDS = 200
-DOUBT = 0.3
+DOUBT = 0.2
 """A posterior takes its own spread and level as known. Each world gets both wrong by so much."""
 SPREAD = 0.9
 """Real tables have fewer surprises at their good end than a normal distribution has."""
