@@ -4,6 +4,7 @@ python benchmarks/transfer.py STUDY [--model NAME] [--set KEY=VALUE] [--seed N] 
 """
 
 import argparse
+import tempfile
 import time
 import tracemalloc
 from dataclasses import replace
@@ -11,10 +12,12 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
+from slgui import Campaign
 from slgui.api import Dataset, Fitting, Model, Task
 from slgui.app.backtest_transfer import STRATEGIES, Workers, backtest_transfer
 from slgui.app.components import registry
 from slgui.app.datasets import data_set
+from slgui.app.history import history_for
 from slgui.app.inference import infer
 from slgui.app.planning import make_planner
 from slgui.app.task_table import read_task_table
@@ -107,7 +110,7 @@ def scrambled(history, rng):
 
 
 def misleading(history, rng):
-    """Sound tasks, but about other conditions: their levels are relabelled at random."""
+    """Sound tasks, but about other conditions: their columns are swapped at random."""
     return tuple(replace(task, x=task.x[:, rng.permutation(task.x.shape[1])]) for task in history)
 
 
@@ -142,26 +145,32 @@ def couplings(options):
 
 
 def plates(options):
-    """The share of plate C's top 1% that is found, with plate B as history."""
-    inference = infer(data_set("oer-c").fetch(), {"overpotential": "minimize"}, every_column=True)
+    """The share of a plate's top 1% that is found, with another plate as history."""
+    new, earlier = options.plates
+    inference = infer(
+        data_set(f"oer-{new}").fetch(), {"overpotential": "minimize"}, every_column=True
+    )
     design, table = inference.design, inference.measured
     encoding, rng = Encoding(design, table), np.random.default_rng(options.seed)
-    earlier = pd.read_csv(data_set("oer-b").fetch())
-    # As on import: B has nickel where C has tin, so tin is known to be absent only without nickel.
-    earlier["sn_load"] = np.where(earlier["ni_load"] == 0, 0.0, np.nan)
-    history = (
-        Task("B", encoding.matrix(earlier, fill=False), earlier["overpotential"].to_numpy()),
-    )
+    with tempfile.TemporaryDirectory() as folder:
+        campaign = Campaign.create(f"{folder}/plate.slgui", design)
+        campaign.add_history(data_set(f"oer-{earlier}").fetch())
+        history = history_for(campaign.record(), encoding)[0]["overpotential"]
     kinds = {
         "none": (),
-        "plate B": history,
-        "B shuffled": scrambled(history, rng),
-        "B with its metals mixed up": misleading(history, rng),
+        "history": history,
+        "shuffled": scrambled(history, rng),
+        "metals mixed up": misleading(history, rng),
     }
     x, y = encoding.matrix(table), table["overpotential"].to_numpy()
     for kind, past in kinds.items():
         seeds = [run_seed(options.seed, run) for run in range(options.runs)]
-        runs = [search(design, encoding.features, x, y, past, seed, 100, 0.01) for seed in seeds]
+        runs = [
+            # With history nothing is left to chance, so each run has its own 90% of the plate.
+            search(design, encoding.features, x[rows], y[rows], past, seed, 100, 0.01)
+            for seed in seeds
+            for rows in [np.random.default_rng(seed).random(len(y)) < 0.9]
+        ]
         found = np.mean([np.cumsum(hits) / size for hits, size in runs], axis=0)
         first = np.mean([hits.argmax() + 1 if hits.any() else 101 for hits, _ in runs])
         shares = ", ".join(f"{found[n - 1]:.2f} after {n}" for n in (10, 25, 50, 100))
@@ -200,6 +209,7 @@ def main():
     parser.add_argument("--strategy", default="active-history-task")
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--plates", default="cb", help="the new plate, then its history")
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--out", help="keeps finished folds, so that a long study can be resumed")
     options = parser.parse_args()

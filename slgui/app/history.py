@@ -13,7 +13,7 @@ import pandas as pd
 from slgui.api import Task
 from slgui.app import molecules
 from slgui.app.campaign import Campaign
-from slgui.app.history_preview import HistoryPreview, preview_history
+from slgui.app.history_preview import HistoryPreview, listed, preview_history
 from slgui.app.planning import encoding_of
 from slgui.app.task_columns import MAX_TASKS, same_within, task_descriptors, task_labels
 from slgui.core.errors import InputError, unknown
@@ -188,10 +188,10 @@ def describe_tasks(campaign: Campaign, source: Source, answers: Answers | None =
         if not described:
             raise InputError(
                 f"{reading.sheet.name} describes none of the tasks. Its first column must hold "
-                f"their names: {', '.join([THIS_CAMPAIGN, *known][:6])}."
+                f"their names: {listed([THIS_CAMPAIGN, *known])}."
             )
     missing = [name for name in (THIS_CAMPAIGN, *known) if name not in described]
-    return reading.remarks + [f"It has no row for {', '.join(missing[:12])}."] * bool(missing)
+    return reading.remarks + [f"It has no row for {listed(missing)}."] * bool(missing)
 
 
 def _describe(change: Change, task: str | None, values: Mapping[str, float]) -> None:

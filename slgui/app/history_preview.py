@@ -1,13 +1,14 @@
 """What an earlier campaign or sheet would add to a campaign's history, before anything changes."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from slgui.app.history_units import check_units
 from slgui.app.task_columns import (
     likely_task_column,
     same_within,
@@ -16,16 +17,16 @@ from slgui.app.task_columns import (
 )
 from slgui.core.design import Design
 from slgui.core.errors import InputError, unknown
-from slgui.core.parameters import Number
-from slgui.core.units import convert, is_unit
-from slgui.core.value import Floats
+from slgui.core.parameters import Mixture
+from slgui.core.units import is_unit
+from slgui.core.value import Mask
 from slgui.engine.evidence import conditions_table, results_matrix
 from slgui.engine.transfer.history import Earlier, units_of
 from slgui.storage.record import Record
 from slgui.storage.sheets import roles
 from slgui.storage.sheets.conditions import read_conditions
 from slgui.storage.sheets.questions import Answers, Question
-from slgui.storage.sheets.reading import ABSENT, Reading, expecting, header_unit
+from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import read_results
 from slgui.storage.sheets.sheet import Column, Sheet
 from slgui.storage.sheets.source import Source, open_sheet
@@ -35,7 +36,7 @@ MAX_ROWS = 50_000
 FEW_ROWS = 5
 TASK = "column:task"
 """The question of which column names the tasks."""
-_OTHER_UNITS = ("K", "°C", "°F", "s", "min", "h")
+ENOUGH_ROWS = 10
 
 
 @dataclass(frozen=True, eq=False)
@@ -97,7 +98,7 @@ def preview_history(
         if not (named := Reading(sheet).find([task])):
             raise unknown(f"column in {sheet.name} called", task, sheet.headers)
         given[TASK] = named[task].header
-    assumed, warnings = dict[str, str](), list[str]()
+    assumed: dict[str, str] = {}
     found = _match(reading, design, wanted, assumed)
     table = read_conditions(reading, design, found)
     results = [o for o in design.measured_objectives if o.name in found]
@@ -106,38 +107,32 @@ def preview_history(
         table[objective.name] = read.values
         if bounds := int((read.bounds != "").sum()):
             reading.remarks.append(f"{bounds} bounds of {objective.name} count as their limits.")
-    for column, span in _spans(record).items():
-        if column in found and not header_unit(found[column].header):
-            table[column] = _in_unit(reading, design, column, table[column].to_numpy(), span)
-        if column in found and _outside(table[column].to_numpy(), span):
-            warnings.append(
-                f"{column} runs from {table[column].min():g} to {table[column].max():g} there, far "
-                f"from this campaign's {span[0]:g} to {span[1]:g}. If it is in another unit, write "
-                "that in its header."
-            )
+    warnings = check_units(reading, record, found, table)
     for key, question in reading.questions.items():
         if key.startswith("level:") and key not in given:
             assumed[key] = "new"
             choices = {**question.choices, "new": "another one, which is never suggested"}
             reading.questions[key] = replace(question, choices=choices)
     if others := [key.split(":", 2)[2] for key in assumed if key.startswith("level:")]:
-        reading.remarks.append(f"Not in this campaign, but learnt from: {', '.join(others[:12])}.")
+        reading.remarks.append(f"Not in this campaign, but learnt from: {listed(others)}.")
 
     labels, descriptors = _tasks(reading, found, name or title, described, assumed)
     has = table.notna()
     useful = has[[o.name for o in results]].any(axis=1) & (labels != "")
     useful &= has[[column for column in design.columns if column in table]].any(axis=1)
+    lacking = int((~useful).sum())
+    useful &= ~_foreign(reading, design, table)
     units = {column: unit for column, unit in units_of(design).items() if column in table}
     tasks = tuple(
         Earlier(str(label), sheet.name, rows.reset_index(drop=True), units, descriptors[str(label)])
         for label, rows in table[useful].groupby(labels[useful], sort=False)
     )
-    if tasks and not useful.all():
-        reading.remarks.append(f"{(~useful).sum()} rows lack a result or a task, and are skipped.")
+    if tasks and lacking:
+        reading.remarks.append(f"{lacking} rows lack a result or a task, and are skipped.")
     if absent := [column for column in design.columns if column not in found]:
-        reading.remarks.append(f"Not recorded there: {', '.join(absent)}.")
+        reading.remarks.append(f"Not recorded there: {listed(absent)}.")
     if few := [earlier.name for earlier in tasks if len(earlier.table) < FEW_ROWS]:
-        warnings.append(f"With under {FEW_ROWS} results, {', '.join(few[:8])} can teach little.")
+        warnings.append(f"With under {FEW_ROWS} results, {listed(few)} can teach little.")
     preview = HistoryPreview(
         sheet.name,
         tasks,
@@ -152,6 +147,10 @@ def preview_history(
             f"{sheet.name} has no row with both conditions and a result to learn from."
         )
     return preview
+
+
+def listed(names: Sequence[str]) -> str:
+    return ", ".join(names[:6]) + f" and {len(names) - 6} more" * (len(names) > 6)
 
 
 def _open(
@@ -220,50 +219,27 @@ def _tasks(
     spare = [c for c in spare if not roles.field_of(c) and not roles.is_label(c)]
     describing = [column for column in spare if same_within(column, labels)]
     if unused := [column.header for column in spare if column not in describing]:
-        reading.remarks.append(f"Not used: {', '.join(unused[:12])}.")
+        reading.remarks.append(f"Not used: {listed(unused)}.")
     return labels, task_descriptors(reading, describing, labels)
 
 
-def _spans(record: Record) -> dict[str, tuple[float, float]]:
-    """Where this campaign's numbers lie: the design's ranges, and the results so far."""
-    spans = {p.name: p.span for p in record.design.parameters if isinstance(p, Number)}
-    for objective in record.design.measured_objectives:
-        own = [r.value for e in record.finished if (r := e.results.get(objective.name))]
-        if len(set(own)) > 2 and not objective.grades:
-            spans[objective.name] = min(own), max(own)
-    return spans
+def _foreign(reading: Reading, design: Design, table: pd.DataFrame) -> Mask:
+    """The mixtures with a component that this campaign lacks, if enough others remain.
 
-
-def _outside(values: Floats, span: tuple[float, float]) -> bool:
-    """Whether the values lie well beyond the span, or are a speck within it."""
-    (low, high), values = span, values[~np.isnan(values) & (values != 0)]
-    if not len(values) or not high > low:
-        return False
-    beyond = (values < low - 2 * (high - low)) | (values > high + 2 * (high - low))
-    speck = np.abs(values).max() < max(abs(low), abs(high)) / 200 and np.ptp(values) > 0
-    return bool(beyond.mean() > 0.9 or speck)
-
-
-def _in_unit(
-    reading: Reading, design: Design, name: str, values: Floats, span: tuple[float, float]
-) -> Floats:
-    """Asks for the unit of bare numbers that fit this campaign only in another one."""
-    unit = units_of(design)[name]
-    if not unit or not _outside(values, span):
-        return values
-    fitting = {}
-    for other in (unit[1:], *(p + u for p in "mµk" for u in (unit, unit[1:])), *_OTHER_UNITS):
-        try:
-            converted = np.asarray(convert(values, other, unit), dtype=float)
-        except InputError:
-            continue
-        if other and not _outside(converted, span):
-            fitting[other] = converted
-    if not fitting:
-        return values
-    text = (
-        f"{name} runs from {np.nanmin(values):g} to {np.nanmax(values):g} in {reading.sheet.name}, "
-        f"and from {span[0]:g} to {span[1]:g} {unit} here. Which unit is it in?"
-    )
-    answer = reading.ask(f"unit:{name}", text, {u: f"it is in {u}" for u in (*fitting, unit)})
-    return fitting.get(answer or "", values)
+    They are other materials, and learning from them did more harm than good in back-tests.
+    """
+    foreign = np.zeros(len(table), bool)
+    for mixture in (p for p in design.parameters if isinstance(p, Mixture)):
+        whole = table.reindex(columns=list(mixture.columns)).notna().all(axis=1).to_numpy()
+        for column in reading.unused if whole.sum() >= ENOUGH_ROWS else ():
+            if (
+                column.bare is not None
+                and (held := column.bare > 0).any()
+                and not held[whole].any()
+            ):
+                foreign |= held
+                reading.remarks.append(
+                    f"{held.sum()} rows hold {column.header}, which this campaign lacks, and are "
+                    "skipped. To let it stand in for a component, choose it as that one's column."
+                )
+    return foreign

@@ -76,7 +76,7 @@ def task_descriptors(
             prefix = "" if column is structures[0] else f"{column.header}: "
             for task, row in first.items() if molecules.available() else ():
                 try:
-                    found = molecules.descriptors(column.texts[row])
+                    found = molecules.descriptors(str(column.texts[row]))
                 except InputError as error:
                     raise reading.sheet.fault(int(row), column, error) from None
                 described[task] |= {prefix + name: value for name, value in found.items()}

@@ -56,7 +56,7 @@ def test_an_earlier_campaign_in_other_units_is_converted(campaign, tmp_path):
 def test_bare_numbers_in_another_unit_are_asked_about(campaign):
     old = screen()
     millimolar = old.assign(conc=old["conc"] * 1000)
-    with pytest.raises(Unsettled, match="Which unit is it in.*unit:conc=mM"):
+    with pytest.raises(Unsettled, match=r"Which unit is it in.*unit:conc=mM"):
         campaign.add_history(millimolar)
     assert not stored(campaign)
     campaign.add_history(millimolar, answers={"unit:conc": "mM"})
@@ -142,7 +142,7 @@ def test_descriptors_come_from_a_table_and_from_smiles(graded):
     assert history.describe_tasks(graded, sheet) == ["It has no row for A85, A90, A95."]
     assert stored(graded)["A80"].descriptors["pKa"] == 10.6
     assert history.own_descriptors(graded.record())["molar mass"] == pytest.approx(59.11, abs=0.01)
-    with pytest.raises(InputError, match="row 2.*not a valid SMILES"):
+    with pytest.raises(InputError, match=r"row 2.*not a valid SMILES"):
         history.describe_tasks(graded, sheet.assign(SMILES=["CCN", "C1CN"]))
 
 
@@ -167,3 +167,15 @@ def test_a_useless_history_is_said_to_be_set_aside_and_changes_no_pick(campaign,
         assert batches[0].equals(batches[1])
         for each in (campaign, plain):
             each.add_results(batches[0].assign(**{"yield": yields(batches[0])}))
+
+
+def test_mixtures_with_a_foreign_component_are_skipped_unless_it_stands_in(tmp_path):
+    metals = {"name": "metals", "kind": "mixture", "components": ["Sn", "Fe", "Co"], "step": 0.1}
+    campaign = Campaign.create(tmp_path / "plate.slgui", SPEC | {"parameter": [metals]})
+    tenths = [(n, f, 10 - n - f) for n in range(11) for f in range(11 - n)]
+    old = pd.DataFrame(np.divide(tenths, 10), columns=["Ni", "Fe", "Co"])
+    old["yield"] = 50 * old["Fe"]
+    [task] = history.preview_history(campaign.record(), old).tasks
+    assert len(task.table) == 11 and not task.table["Sn"].any()
+    [task] = history.preview_history(campaign.record(), old, columns={"Sn": "Ni"}).tasks
+    assert task.table["Sn"].equals(old["Ni"])

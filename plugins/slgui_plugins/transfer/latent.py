@@ -140,10 +140,11 @@ class Latent:
         strength = 1 + self._leeway.strength * float(alpha @ self._known.expected)
         return strength, self._leeway.likeness * (alpha @ self._known.departures)
 
-    def borrowed(self, rows: Rows) -> Floats:
-        """The part of the posterior mean that comes from the history."""
+    def unexplained(self) -> float:
+        """The share of the variance among the candidates that does not come from the history."""
         strength, likeness = self._factors()
-        return strength * rows.expected + rows.departures @ likeness
+        borrowed = strength * self._candidates.expected + self._candidates.departures @ likeness
+        return self._leeway.own / (self._leeway.own + float(borrowed.var()))
 
     def trust(self, shares: Floats) -> Floats:
         """(t,) the factor on each earlier task's function within the posterior mean."""

@@ -7,6 +7,7 @@ from typing import Self
 import numpy as np
 
 from slgui.api import Floats, Ints, Posterior, Progress
+from slgui_plugins.transfer.blend import Blend
 from slgui_plugins.transfer.evidence import Block, likeliest
 from slgui_plugins.transfer.inputs import Coordinates
 from slgui_plugins.transfer.latent import Latent, Leeway, Rows
@@ -14,7 +15,10 @@ from slgui_plugins.transfer.lesson import Lesson, usual_weights
 
 MOST_TUNED = 300
 LEAST_NOISE = 1e-3
-ROUGH, QUIET = 1.0, 1.0
+ROUGH, QUIET = 1.3, 0.3
+"""What sets a task apart is finer than what tasks share, and part of it passed for their noise."""
+HEDGE = 0.7
+"""The most that a search leans on the belief without history."""
 BENEFIT_OF_DOUBT = 1.0
 """By how much in log evidence the results must speak against the history for it to be dropped."""
 
@@ -92,6 +96,9 @@ def _tuned(block: Block, centre: Floats, progress: Progress) -> tuple[Floats, fl
 class MeasuredPosterior(Posterior):
     """The belief about `centre + scale * latent`."""
 
+    alone: Posterior | None = None
+    """The belief from the task's own results only."""
+
     def __init__(
         self,
         candidates: Floats,
@@ -111,6 +118,12 @@ class MeasuredPosterior(Posterior):
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         return self._scaled(*self._latent.at(self._place(x)[0]))
 
+    def tempered(self) -> Posterior:
+        """A search that only followed the history would never try what was poor there."""
+        if self.alone is None:
+            return self
+        return Blend(self, self.alone, 1 - HEDGE * self._latent.unexplained())
+
     def covariance(self, rows: Ints) -> Floats:
         return self._scale**2 * self._latent.among(rows)
 
@@ -119,6 +132,7 @@ class MeasuredPosterior(Posterior):
         after = copy(self)
         after._latent = latent = self._latent.observe(index, y, (self.noise / self._scale) ** 2)
         after.mean, after.sd = self._scaled(latent.mean, latent.variance)
+        after.alone = self.alone and self.alone.assume(index, value)
         return after
 
     def sample(self, rng: np.random.Generator, count: int) -> Floats:

@@ -42,7 +42,7 @@ class PlatipusSettings(MamlSettings):
     """The networks drawn, adapted and averaged for the new task."""
 
 
-def _padded(rows: Floats) -> Any:
+def _padded(rows: np.ndarray) -> Any:
     """JAX compiles anew for every shape, so rows come in powers of two."""
     size = max(32, 1 << (len(rows) - 1).bit_length())
     padding = np.zeros((size - len(rows), *rows.shape[1:]))

@@ -17,13 +17,12 @@ from slgui_plugins.transfer.measured import (
     measured_latent,
     standardise_tasks,
 )
-from slgui_plugins.transfer.shifted import Shifted
 
 MOST_GRADES = 6
 """A finer scale is treated as a measured value."""
 JUDGED_FROM, LEAST_SKILL = 30, 0.15
 """Results are left out if there are this many, and they do not even predict each other."""
-OWN_SHAPE_FROM = 1000
+HEDGED_FROM = 4
 VERSION = 1
 
 
@@ -41,11 +40,13 @@ class MultiTask(Model):
     def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
         posterior = None
         if data.history:
-            key = history_key(data, data.descriptors is None or list(data.descriptors), VERSION)
+            own = None if data.descriptors is None else data.descriptors.tolist()
+            key = f"{self.name} {history_key(data, own, VERSION)}"
             if self._schooling is None or self._schooling.key != key:
-                self._schooling = _Schooling(data, f"{self.name} {key}", fitting)
-                self._schooling.key = key
+                self._schooling = _Schooling(data, key, fitting)
             posterior = self._schooling.posterior(data, candidates, fitting)
+        if isinstance(posterior, MeasuredPosterior) and len(data.y) >= HEDGED_FROM:
+            posterior.alone = self._alone.fit(replace(data, history=()), candidates, fitting)
         if posterior is None:
             if data.history and (len(data.y) < 2 or np.ptp(data.y) == 0):
                 posterior = _Blank(data, candidates)
@@ -116,7 +117,7 @@ class _Schooling:
         return lessons
 
     def _place(self, x: Floats, kind: type = np.float64) -> list[Rows]:
-        z = self._coordinates(x).astype(kind, order="C")
+        z: np.ndarray = self._coordinates(x).astype(kind, order="C")
         return [Rows.of(lesson, z, self._coordinates.group) for lesson in self._lessons]
 
     def posterior(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior | None:
@@ -145,16 +146,7 @@ class _Schooling:
             if found is None:
                 return None
             latents = [found[0]]
-            if len(y) < OWN_SHAPE_FROM:
-                posterior = MeasuredPosterior(candidates, *found, centre, scale, self._place)
-            else:
-                borrowed = found[0].borrowed
-                rest = Dataset(data.features, data.x, data.y - scale * borrowed(known[0]))
-                posterior = Shifted(
-                    GaussianProcess().fit(rest, candidates, fitting),
-                    scale * borrowed(pool[0]),
-                    lambda x: scale * borrowed(self._place(x)[0]),
-                )
+            posterior = MeasuredPosterior(candidates, *found, centre, scale, self._place)
         trust = np.mean([a.trust(b.shares) for a, b in zip(latents, lessons, strict=True)], axis=0)
         posterior.trust = dict.fromkeys((task.name for task in data.history), 0.0)
         posterior.trust |= {t.name: float(v) for t, v in zip(self._tasks, trust, strict=True)}

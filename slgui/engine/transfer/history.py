@@ -29,8 +29,8 @@ class Earlier:
 
 
 def units_of(design: Design) -> dict[str, str]:
-    numbers = [p for p in design.parameters if isinstance(p, Number)]
-    return {column.name: column.unit for column in (*numbers, *design.measured_objectives)}
+    numbers = {p.name: p.unit for p in design.parameters if isinstance(p, Number)}
+    return numbers | {objective.name: objective.unit for objective in design.measured_objectives}
 
 
 def table_for(design: Design, earlier: Earlier) -> pd.DataFrame:

@@ -110,8 +110,9 @@ class TransferTab(Pane):
         return True
 
     def _read(self) -> None:
-        read = partial(outline, self.path, self.questions.answers())
-        self.tasks.run(lambda _: read(), self._use, "Reading the table…", failed=self._failed)
+        if self.path:
+            read = partial(outline, self.path, self.questions.answers())
+            self.tasks.run(lambda _: read(), self._use, "Reading the table…", failed=self._failed)
 
     def _use(self, found: Outline) -> None:
         self.outline, headers = found, {header: header for header in found.headers}
@@ -130,7 +131,7 @@ class TransferTab(Pane):
         self.tested.offer({name: name for name in names}, ())
 
     def run(self) -> None:
-        if self.outline is None:
+        if self.path is None or self.outline is None:
             self._read()
             return
         with self.banner.catching():

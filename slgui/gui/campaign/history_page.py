@@ -23,6 +23,10 @@ from slgui.gui.tasks import Task, TaskBar
 from slgui.gui.widgets import boxed, button, column, label, menu_button, row, set_role, tooltip
 
 SOURCES = f"Campaigns and spreadsheets (*.slgui *{' *'.join(files.SHEET_SUFFIXES)});;All files (*)"
+LEGEND = (
+    "Trust is how much a task counts in the model's belief. Transport and cosine are its distances "
+    "from this campaign."
+)
 HEADERS = {
     "task": "Task",
     "results": "Results",
@@ -51,16 +55,23 @@ class HistoryPage(Page):
         self.campaigns, self.table, self.map = QListWidget(), Table(), SimilarityMap()
         self.campaigns.setAccessibleName("Campaigns to learn from")
         self.campaigns.itemChanged.connect(self._ticked, Qt.ConnectionType.QueuedConnection)
-        self._offer = boxed(column(label("Tick those to learn from", "heading"), self.campaigns))
-        self._offer.setFixedWidth(200)
+        self.campaigns.setFlow(QListWidget.Flow.LeftToRight)
+        self.campaigns.setWrapping(True)
+        self.campaigns.setResizeMode(QListWidget.ResizeMode.Adjust)
+        self.campaigns.setFixedHeight(56)
+        self._offer = boxed(row("Tick the campaigns\nto learn from", self.campaigns, spacing=14))
         self.remove_button = button("Remove", self._remove, tip="Take the selected tasks out.")
         self.table.selected.connect(self._selected)
         self.table.pasted.connect(lambda text: self._preview(Pasted(text)))
         self.map.plot.clicked.connect(self._selected)
         title = row(label("Learning from", "heading"), None, self.remove_button)
-        views = row(column(title, self.table, spacing=6), self.map, spacing=14)
-        views.setStretch(0, 1)
-        views.setStretch(1, 1)
+        views = row(
+            column(title, self.table, label(LEGEND, "muted", wrap=True), spacing=6),
+            self.map,
+            spacing=14,
+        )
+        views.setStretch(0, 6)
+        views.setStretch(1, 5)
         self._stack = QStackedWidget()
         self._stack.addWidget(
             EmptyState(
@@ -71,8 +82,8 @@ class HistoryPage(Page):
             )
         )
         self._stack.addWidget(boxed(views))
-        earlier = column(self.comparing, row(self._offer, self._stack, spacing=14))
-        earlier.setStretch(1, 1)
+        earlier = column(self.comparing, self._offer, self._stack, spacing=8)
+        earlier.setStretch(2, 1)
         earlier.setContentsMargins(0, 4, 0, 0)
         self.routine, self.tabs = RoutineView(self), QTabWidget()
         self.tabs.setTabBarAutoHide(True)
@@ -113,7 +124,7 @@ class HistoryPage(Page):
         self.open_files(files.ask_open_many(self, "Add earlier campaigns or sheets", SOURCES))
 
     def ask_smiles(self) -> None:
-        entry, campaign = QLineEdit(accessibleName="SMILES"), self.campaign
+        entry, campaign = QLineEdit(placeholderText="SMILES, such as CCCN"), self.campaign
         text = "The structure of what is new in this campaign, such as its amine or substrate:"
 
         def read() -> Work:

@@ -29,7 +29,8 @@ class RoutineView(QWidget):
         step = row(self.advice, self.run_button, self.results_button, self.next_button)
         step.setStretch(0, 1)
         self.plot, self.table = Plot("Success rate (%)", "Probability density"), Table()
-        self.counts = QLineEdit(placeholderText="such as 3/9", accessibleName="Another method")
+        self.counts = QLineEdit(placeholderText="such as 3/9")
+        self.counts.setAccessibleName("Another method")
         self.counts.setMaximumWidth(110)
         self.counts.returnPressed.connect(self._compare_counts)
         compare = row(

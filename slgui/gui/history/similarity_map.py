@@ -48,8 +48,8 @@ class SimilarityMap(QWidget):
             )
             if len(named) <= NAMED and not crowded.any():
                 named.append(index)
-                name = names[index] if len(names[index]) <= 16 else names[index][:15] + "…"
+                name = names[index] if len(names[index]) <= 12 else names[index][:10] + "…"
                 self.plot.text(x[index], y[index], name, (0.5, 1.2), "muted")
-        margin = np.array([-0.15, 0.15]) * reach
+        margin = np.array([-0.08, 0.08]) * reach
         spans = [margin + np.array([axis.min(), axis.max()]) for axis in (x, y)]
-        self.plot.item.setRange(xRange=spans[0], yRange=spans[1])
+        self.plot.item.setRange(xRange=spans[0], yRange=spans[1], padding=0.04)
