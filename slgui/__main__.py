@@ -4,6 +4,8 @@ import os
 import sys
 from pathlib import Path
 
+from slgui.core.safe_mode import SAFE
+
 
 def main() -> None:
     # Started from a Windows shortcut, there is no console; libraries still expect the streams.
@@ -14,7 +16,7 @@ def main() -> None:
     arguments = sys.argv[1:]
     if arguments[:1] == ["--safe"]:
         # Before any import that could lead to a plugin.
-        os.environ["SLGUI_SAFE"] = "1"
+        os.environ[SAFE] = "1"
         arguments = arguments[1:]
     try:
         status = _start(arguments)

@@ -1,5 +1,6 @@
 """A report on this installation, for the user and for whoever helps them."""
 
+import os
 import platform
 import sys
 import tempfile
@@ -13,6 +14,7 @@ from slgui.core.errors import FileError
 from slgui.core.folders import user_folder
 from slgui.core.log import log_file
 from slgui.core.progress import Progress
+from slgui.core.safe_mode import safe_mode
 
 
 @dataclass(frozen=True)
@@ -75,8 +77,6 @@ def _packages() -> Iterator[Finding]:
 
 
 def _window(progress: Progress) -> Finding:
-    import os
-
     from slgui.plugin_host.processes import console_python, run_quietly
 
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
@@ -96,7 +96,7 @@ def _window(progress: Progress) -> Finding:
 
 
 def _plugins(progress: Progress) -> Iterator[Finding]:
-    from slgui.app.plugins import installed, safe_mode
+    from slgui.app.plugins import installed
     from slgui.app.trial_start import start
 
     if safe_mode():

@@ -13,12 +13,9 @@ from slgui.core.errors import InputError, PluginError, unknown
 from slgui.core.log import log
 from slgui.core.progress import Progress
 from slgui.plugin_host import changes, overlay
-from slgui.plugin_host.overlay import safe_mode
 from slgui.plugin_host.registry import BUILT_IN, Listing, registry
 from slgui.plugin_host.requirements import needs, of_application, of_user, unmet
 from slgui.plugin_host.sources import newest_beside, parse_source, without_secrets
-
-__all__ = ["safe_mode", "without_secrets"]
 
 RIGHTS = (
     "A plugin is a program that runs with your rights: it can read, change and send any file that "
@@ -104,6 +101,7 @@ def component_rows(listings: Iterable[Listing] | None = None) -> list[dict[str, 
             "version": x.version,
             "state": x.state,
             "problem": x.problem,
+            "help": str(getattr(x.component, "help", "")),
         }
         for x in sorted(chosen, key=lambda x: (x.origin == BUILT_IN, x.origin, x.kind))
     ]

@@ -6,9 +6,12 @@ import tempfile
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from packaging.utils import canonicalize_name
+
 from slgui.core.errors import PluginError
 from slgui.core.log import log
 from slgui.core.progress import Progress
+from slgui.core.safe_mode import SAFE
 from slgui.plugin_host import overlay
 from slgui.plugin_host.processes import console_python, run_quietly
 from slgui.plugin_host.registry import Listing, registry
@@ -47,7 +50,7 @@ def start(progress: Progress, state: overlay.State | None = None) -> Start:
         environment = {}
         if state:
             state.write(path := Path(folder, "state.json"))
-            environment = {overlay.TRIAL: str(path), overlay.SAFE: ""}
+            environment = {overlay.TRIAL: str(path), SAFE: ""}
         own = [path for path in sys.path if not overlay.is_overlaid(path)]
         command = [str(console_python()), "-I", "-X", "utf8", "-c", _SCRIPT, folder, *own]
         status, output = run_quietly(command, progress, environment, PATIENCE)
@@ -62,8 +65,6 @@ def start(progress: Progress, state: overlay.State | None = None) -> Start:
 
 def vet(before: overlay.State, after: overlay.State, new: set[str], progress: Progress) -> None:
     """Raise unless the new distributions load, and all that worked before still does."""
-    from packaging.utils import canonicalize_name
-
     trial = start(progress, after)
     if trial.failure:
         hint = ""

@@ -53,18 +53,13 @@ def start(path: Path | None = None) -> "MainWindow":
 
 
 def _after_first_paint(window: "MainWindow", path: Path | None) -> None:
-    import logging
-    from contextlib import suppress
-    from logging.handlers import RotatingFileHandler
-
-    from slgui.gui.messages import log_file, report_fault
+    from slgui.core.safe_mode import safe_mode
+    from slgui.gui.messages import report_fault
 
     sys.excepthook = lambda kind, error, traceback: report_fault(error)
-    with suppress(OSError):  # a read-only profile is no reason not to start
-        log_file().parent.mkdir(parents=True, exist_ok=True)
-        handler = RotatingFileHandler(log_file(), "a", 1_000_000, 1, "utf-8", delay=True)
-        handler.setFormatter(logging.Formatter("%(asctime)s %(levelname)s %(message)s"))
-        logging.getLogger("slgui").addHandler(handler)
+    if safe_mode():
+        text = "Safe mode: third-party plugins and added extras are not loaded."
+        window.banner.say(text, "warning", ("Plugins", lambda: window.open_panel("plugins")))
     if path:
         window.open_files([path])
     window.warm_up()

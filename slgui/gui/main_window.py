@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget, QWidget
 from slgui.gui import files, recent
 from slgui.gui.loading import Deferred, load
 from slgui.gui.menus import Menus
-from slgui.gui.messages import confirm, log_file
+from slgui.gui.messages import confirm
 from slgui.gui.navigation import navigation
 from slgui.gui.page import Pane
 from slgui.gui.start_page import StartPage
@@ -59,6 +59,7 @@ class MainWindow(QMainWindow):
         navigation.help_wanted.connect(self.open_help)
         navigation.problem.connect(self._show_problem)
         navigation.fault.connect(self._show_fault)
+        navigation.plugins_changed.connect(self.warm_up)
         geometry = files.preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
             self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - QSize(8, 40)))
@@ -86,9 +87,8 @@ class MainWindow(QMainWindow):
             return load("slgui.gui.plugin_panel:installed_panels")()
 
         def done(panels: list[Any]) -> None:
-            for panel in panels:
-                self._plugin_panels[f"plugin:{panel.name}"] = panel
-                self.menus.add_tool(f"plugin:{panel.name}", panel.title)
+            self._plugin_panels = {f"plugin:{panel.name}": panel for panel in panels}
+            self.menus.list_tools({name: x.title for name, x in self._plugin_panels.items()})
 
         self._warming.run(work, done, failed=self.banner.fail)
 
@@ -100,6 +100,8 @@ class MainWindow(QMainWindow):
                 self.open_campaign(path)
             elif path.suffix.lower() == ".toml":
                 self.open_wizard((path, None, False))
+            elif path.suffix.lower() == ".whl":
+                self.open_panel("plugins", [path])
             else:
                 others.append(path)
         if len(others) == 1 and others[0].suffix.lower() in files.SHEET_SUFFIXES:
@@ -204,9 +206,12 @@ class MainWindow(QMainWindow):
     def _show_problem(self, text: str) -> None:
         self.banner.say(text, "error")
 
-    def _show_fault(self, text: str) -> None:
-        text = f"Something went wrong in slgui itself. What was saved is safe. {text[:300]}"
-        self.banner.say(text, "error", ("Show the details", lambda: files.reveal(log_file())))
+    def _show_fault(self, fault: str) -> None:
+        from slgui.gui.details import show_fault
+
+        cause = fault.partition("\n")[0][:300]
+        text = f"Something went wrong in slgui itself. What was saved is safe. {cause}"
+        self.banner.say(text, "error", ("Show the details", lambda: show_fault(self, fault)))
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -58,8 +58,7 @@ class Menus:
             action.setChecked(name == chosen)
 
         self._tools = bar.addMenu("&Tools")
-        for name, tool in TOOLS.items():
-            self.add_tool(name, tool.title)
+        self.list_tools({})
 
         manual = bar.addMenu("&Help")
         _add(manual, "&Manual", navigation.open_help, "F1")
@@ -67,8 +66,10 @@ class Menus:
         about = f"This is slgui {slgui.__version__}, free software under the MIT licence."
         _add(manual, "&About slgui", lambda: window.banner.say(about))
 
-    def add_tool(self, name: str, title: str) -> None:
-        _add(self._tools, literal(title), partial(navigation.open_panel, name))
+    def list_tools(self, of_plugins: dict[str, str]) -> None:
+        self._tools.clear()
+        for name, title in ({name: x.title for name, x in TOOLS.items()} | of_plugins).items():
+            _add(self._tools, literal(title), partial(navigation.open_panel, name))
 
     def _list_recent(self) -> None:
         self._recent.clear()

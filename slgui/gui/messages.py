@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from pathlib import Path
 
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QFrame, QMessageBox, QWidget
 
-from slgui.core.errors import Cancelled, SlguiError
-from slgui.core.folders import user_folder
+from slgui.core.errors import Cancelled, PluginError, SlguiError
 from slgui.gui.navigation import navigation
 from slgui.gui.widgets import button, close_button, column, label, literal, row, set_role
 
@@ -50,6 +48,8 @@ class Banner(QFrame):
 
     def fail(self, error: BaseException) -> None:
         """Show an error meant for the user here, and report any other as a fault of ours."""
+        if isinstance(error, PluginError) and error.__cause__:
+            _log(error)  # Its author will want the traceback.
         if isinstance(error, SlguiError):
             self.say(str(error), "info" if isinstance(error, Cancelled) else "error")
         else:
@@ -85,16 +85,18 @@ class EmptyState(QWidget):
         self.setLayout(column(None, self.title, *middle, None, spacing=12))
 
 
-def log_file() -> Path:
-    return user_folder("logs") / "window.log"
+def _log(error: BaseException) -> None:
+    from slgui.core.log import log
+
+    log.error("%s: %s", type(error).__name__, error, exc_info=error)
 
 
 def report_fault(error: BaseException) -> None:
     """The one place for errors that nobody foresaw: the log, and the main window's banner."""
-    import logging
+    from traceback import format_exception
 
-    logging.getLogger("slgui").error("Unexpected error", exc_info=error)
-    navigation.fault.emit(f"{type(error).__name__}: {error}")
+    _log(error)
+    navigation.fault.emit(f"{type(error).__name__}: {error}\n\n{''.join(format_exception(error))}")
 
 
 def confirm(parent: QWidget, text: str, yes: str) -> bool:

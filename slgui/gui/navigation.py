@@ -15,6 +15,8 @@ class Navigation(QObject):
     problem = Signal(str)
     """A message for the user that has no page to be shown on."""
     fault = Signal(str)
+    """An unforeseen error in a line, then its traceback."""
+    plugins_changed = Signal()
 
 
 navigation = Navigation()

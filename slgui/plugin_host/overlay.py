@@ -17,9 +17,8 @@ from pathlib import Path
 
 from slgui.core.errors import FileError
 from slgui.core.folders import user_folder
+from slgui.core.safe_mode import safe_mode
 
-SAFE = "SLGUI_SAFE"
-"""In the environment, so that worker processes follow: leave out all that is not built in."""
 TRIAL = "SLGUI_PLUGIN_STATE"
 """Names a state file to start with, before it is adopted."""
 
@@ -51,10 +50,6 @@ class State:
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
-
-
-def safe_mode() -> bool:
-    return os.environ.get(SAFE, "") not in ("", "0")
 
 
 def state_file() -> Path:

@@ -18,6 +18,7 @@ from slgui.api import API_VERSION, Component, hooks
 from slgui.api.component import blaming
 from slgui.core.errors import FileError, PluginError, unknown
 from slgui.core.log import log
+from slgui.core.safe_mode import safe_mode
 from slgui.core.selection import Selection
 from slgui.plugin_host import overlay
 
@@ -149,7 +150,7 @@ def registry() -> Registry:
     for point in entry_points(group="slgui"):
         origin, version = _origin(point)
         name = canonicalize_name(origin)
-        if name != BUILT_IN and (overlay.safe_mode() or name in state.disabled):
+        if name != BUILT_IN and (safe_mode() or name in state.disabled):
             absent[name] = origin, version
         # A removed plugin stays on the path while this process holds its modules.
         elif name in installed or not (point.dist and _is_overlaid(point.dist)):
@@ -162,7 +163,7 @@ def registry() -> Registry:
         held = next(iter(distributions(path=[str(overlay.packages_folder() / folder)])), None)
         if held is None:
             found.leave_out(package, package, "", "Its files are gone. Install it again.", "broken")
-        elif overlay.safe_mode() or package in state.disabled:
+        elif safe_mode() or package in state.disabled:
             absent[canonicalize_name(package)] = _describe(held)
     for name, (origin, version) in absent.items():
         off = f"It is disabled. Enable it in Plugins, or with: slgui plugins enable {name}"

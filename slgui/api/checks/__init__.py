@@ -4,9 +4,11 @@ import re
 from importlib import import_module
 from importlib.util import find_spec
 
+from slgui.api.checks.instrument import check_measuring
+from slgui.api.checks.reader import check as check_reading
 from slgui.api.component import Component, Settings
 
-__all__ = ["check_component"]
+__all__ = ["check_component", "check_measuring", "check_reading"]
 
 
 def check_component(component: type[Component] | Component) -> None:

@@ -28,7 +28,7 @@ def list_components(out: terminal.Out = None) -> None:
     from slgui.app.plugins import component_rows
 
     terminal.check_out(out)
-    terminal.show_table(pd.DataFrame(component_rows()), out)
+    terminal.show_table(pd.DataFrame(component_rows()).drop(columns="help"), out)
 
 
 @app.command()
