@@ -26,9 +26,8 @@ class FormDialog(QDialog):
         self.ok.setDefault(True)
         self.tasks.busy_changed.connect(self.ok.setDisabled)
         area = scrolled(entries := column(content, None))
-        self.setLayout(
-            layout := column(area, self.tasks, row(None, button("Cancel", self.reject), self.ok))
-        )
+        self.buttons = row(None, button("Cancel", self.reject), self.ok)
+        self.setLayout(layout := column(area, self.tasks, self.buttons))
         layout.setContentsMargins(*MARGINS)
         self.resize(520, min(600, max(320, entries.sizeHint().height() + 130)))
 

@@ -34,6 +34,7 @@ PAGES = {
     "model": PageEntry("Model", "model_page:ModelPage"),
     "curves": PageEntry("Curves", "curves_page:CurvesPage"),
     "history": PageEntry("Earlier campaigns", "history_page:HistoryPage"),
+    "instrument": PageEntry("Instrument", "instrument_page:InstrumentPage"),
     "log": PageEntry("Log", "log_page:LogPage"),
 }
 WATCH_MS, WATCH_RUNNING_MS = 1000, 250

@@ -1,0 +1,99 @@
+"""The instrument at work: its curve as it comes, what is next, and when the run ends."""
+
+import numpy as np
+from PySide6.QtGui import QShowEvent
+
+from slgui.app.campaign import batch_table
+from slgui.app.campaign_curves import curves_of, with_curves
+from slgui.core.curve import Curve
+from slgui.core.experiment import PENDING
+from slgui.gui.campaign.run_bar import RunBar
+from slgui.gui.messages import EmptyState
+from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.plots import Plot
+from slgui.gui.tables import Table
+from slgui.gui.widgets import Card, boxed, button, column, label, row
+
+_UNITS = (("A", 1.0), ("mA", 1e-3), ("µA", 1e-6), ("nA", 1e-9))
+
+
+class InstrumentPage(Page):
+    title = "Instrument"
+
+    def __init__(self, shared: OpenCampaign) -> None:
+        super().__init__(shared)
+        panel = shared.parent()
+        bar = panel.findChild(RunBar) if panel else None
+        assert bar, "the page belongs in a campaign's panel"
+        self.bar: RunBar = bar
+        self._drawn: Curve | None = None
+        self.test_button = button("Test connection", bar.test_connection)
+        self.settings_button = button("Settings…", bar.choose)
+        self.header.addWidget(self.test_button)
+        self.header.addWidget(self.settings_button)
+        self.plot = Plot("Potential (V)", "Current (µA)")
+        self.line = self.plot.line([], [])
+        self.news = label(role="muted", wrap=True)
+        self.table = Table()
+        self.table.selected.connect(shared.select)
+        hint = "Pause finishes what is under way. Stop switches the cell off at once."
+        rules = Card("The run", bar.rules, None, label(hint, "muted", wrap=True))
+        bar.rules.show()
+        self._left = column(self.plot, self.news, self.table)
+        self._left.setStretch(0, 3)
+        self._left.setStretch(2, 1)
+        parts = row(self._left, rules, spacing=12)
+        parts.setStretch(0, 1)
+        self._content = boxed(parts)
+        self._empty = EmptyState(
+            "Results are entered by hand",
+            "An instrument can measure each batch by itself: a potentiostat, your own program, or "
+            "any software that writes its results to a folder.",
+            ("Choose an instrument…", bar.choose),
+        )
+        self.body.addWidget(self._content)
+        self.body.addWidget(self._empty)
+        bar.updated.connect(self._show_run)
+
+    def refresh(self) -> None:
+        record = self.shared.record
+        design = record.design
+        awaited = [experiment for experiment in record.experiments if experiment.status in PENDING]
+        shown = [*record.finished[-1:], *awaited]
+        frame = batch_table(design, shown)
+        frame.insert(1, "status", [experiment.status for experiment in shown])
+        self.table.set_frame(
+            frame,
+            headers={name: design.label(name) for name in frame.columns[2:]},
+            tones={(e.id, "status"): "info" for e in awaited if e.status == "running"},
+        )
+        self.plot.setVisible(any(objective.analysis for objective in design.objectives))
+        if self.bar.curve is None and (ids := with_curves(record)):
+            self.tasks.run(lambda _: curves_of(record, ids[-1])[-1], self._draw, latest=True)
+        self._show_run()
+
+    def show_selection(self, ids: tuple[str, ...]) -> None:
+        self.table.select(ids)
+
+    def _show_run(self) -> None:
+        bar = self.bar
+        self._empty.setVisible(not bar.automatic)
+        self._content.setVisible(bar.automatic)
+        for control in (self.test_button, self.settings_button):
+            control.setVisible(bar.automatic)
+            control.setEnabled(not bar.tasks.busy)
+        self.news.setText(bar.news or "The last result, and what is planned:")
+        if self.isVisible() and bar.curve:
+            self._draw(bar.curve)
+
+    def _draw(self, curve: Curve) -> None:
+        if (curve := self.bar.curve or curve) is not self._drawn:
+            self._drawn, most = curve, np.abs(curve.current).max()
+            unit, scale = next((pair for pair in _UNITS if most >= pair[1]), _UNITS[-1])
+            if (self.plot.labels[1], self.plot.title) != (up := f"Current ({unit})", curve.name):
+                self.plot.set_labels("Potential (V)", up, curve.name)
+            self.plot.move_line(self.line, curve.potential, curve.current / scale)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._show_run()

@@ -1,0 +1,1 @@
+"""The dialogs of a run on an instrument."""
