@@ -64,8 +64,13 @@ def lay_out(system: System, folder: Path, extras: str) -> None:
         system.conda,
         *channel,
         f"python={PYTHON}",
-        "pip",
     )
+    # conda's pip lands in this system's folder, not the target's; all packages come as wheels.
+    _remove(folder, f"{_POSIX_SITE} {system.site}")
+    if system.site != _POSIX_SITE:
+        _remove(folder, f"bin lib/python{PYTHON}")
+        if (stray := folder / "lib").is_dir() and not any(stray.iterdir()):
+            stray.rmdir()
     uv = (sys.executable, "-m", "uv")
     run(*uv, "build", "--quiet", "--wheel", "--out-dir", wheels := folder.parent / "wheel")
     (wheel,) = wheels.glob("*.whl")

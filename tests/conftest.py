@@ -6,6 +6,8 @@ import pytest
 
 os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
 os.environ.setdefault("NUMBA_CACHE_DIR", str(Path(tempfile.gettempdir()) / "slgui-test-numba"))
+# A developer's own plugins must not load while the tests are collected.
+os.environ["SLGUI_HOME"] = str(Path(tempfile.gettempdir()) / "slgui-test-no-home")
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 

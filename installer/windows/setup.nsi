@@ -81,7 +81,7 @@ Section
 
   ; Python compiles what it imports, which would otherwise slow the first start.
   DetailPrint "Preparing the first start"
-  nsExec::Exec '"$INSTDIR\python\python.exe" -I -c "import slgui.app.campaign, scipy.optimize, pyqtgraph"'
+  nsExec::Exec /TIMEOUT=120000 '"$INSTDIR\python\python.exe" -I -c "import slgui.app.campaign, scipy.optimize, pyqtgraph"'
   Pop $0
 SectionEnd
 

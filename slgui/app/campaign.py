@@ -113,11 +113,13 @@ class Campaign:
 
         return add_history(self, source, **options)
 
-    def run(self, budget: int, batch: int = 1, progress: Progress | None = None) -> int:
+    def run(
+        self, budget: int, batch: int = 1, progress: Progress | None = None, **options: Any
+    ) -> int:
         """Plan and measure on the campaign's instrument until `budget` results stand."""
         from slgui.app.running import run
 
-        return run(self, budget, batch, progress)
+        return run(self, budget, batch, progress, **options)
 
     def predict(self, table: FilePath | pd.DataFrame) -> pd.DataFrame:
         """For each row, `<objective>_mean` and `<objective>_sd` of a new measurement."""
