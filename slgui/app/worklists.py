@@ -49,17 +49,19 @@ def export_worklist(
     *,
     batch: int | None = None,
     only_new: bool = False,
+    ids: Sequence[str] = (),
 ) -> Export:
     """Write the files for the planned experiments, and record their wells and real compositions.
 
     Everything is checked before the first file is written. `layout` replaces the campaign's own for
-    this export, and applies only to experiments that have no well yet.
+    this export, and applies only to experiments that have no well yet. `ids` name other
+    experiments than the planned ones.
     """
     writer = registry().make(WorklistFormat, robot)
     with campaign.change("") as change:
         record = change.record
         stored = plates.layout_of(record)
-        chosen = _chosen(record, batch, only_new)
+        chosen = [record.experiment(id) for id in ids] or _chosen(record, batch, only_new)
         arranged = change.put_experiments(plates.arranged(record, chosen, layout or stored))
         export = _prepare(record, writer, arranged)
         experiments = change.put_experiments([f.experiment for f in export.worklist.fillings])

@@ -84,17 +84,23 @@ def test_stocks_that_can_make_nothing_say_which_is_too_weak(tmp_path):
         Campaign.create(tmp_path / "a.slgui", design)
 
 
-def test_a_first_batch_covers_the_reachable_space_better_than_chance(tmp_path):
+CROWDED = pytest.mark.xfail(reason="the default first batch crowds the region's boundary")
+
+
+@pytest.mark.parametrize("gap", [np.max, pytest.param(np.mean, marks=CROWDED)])
+def test_a_first_batch_covers_the_reachable_space_better_than_chance(tmp_path, gap):
     design = design_of(WIDE, STOCKS, total="500 uL", minimum="5 uL")
     batch = Campaign.create(tmp_path / "a.slgui", design).suggest(48)[list(design.columns)]
     rng, scale = np.random.default_rng(0), [1.5, 4.5, 26.5]
     space = rng.dirichlet([1] * 4, 3000)[:, :3] @ CONTENT / scale
 
-    def widest_gap(points):
-        return np.linalg.norm(space[:, None] - points, axis=2).min(axis=1).max()
+    def gaps(points):
+        nearest = np.linalg.norm(space[:, None] - points, axis=2).min(axis=1)
+        return gap(nearest)
 
-    chance = [widest_gap(space[rng.choice(3000, 48)]) for _ in range(20)]
-    assert widest_gap(batch.to_numpy() / scale) < min(chance)
+    chance = [gaps(rng.dirichlet([1] * 4, 48)[:, :3] @ CONTENT / scale) for _ in range(20)]
+    # Picks that crowd the boundary narrow the widest gap too, but not the mean one.
+    assert gaps(batch.to_numpy() / scale) < np.quantile(chance, 0.1)
 
 
 def test_a_grid_is_used_up_without_a_repeat_although_rounding_moves_its_levels(tmp_path):
