@@ -51,8 +51,8 @@ class SerialLink:
             )
         except Exception as error:  # on POSIX, pyserial also lets termios.error through
             raise DeviceError(
-                f"The port {port} cannot be opened. Is the instrument plugged in, and free of other "
-                f"programs? {_ports()}"
+                f"The port {port} cannot be opened. Is the instrument plugged in, and free of "
+                f"other programs? {_ports()}"
             ) from error
 
     def send(self, line: str) -> None:

@@ -5,15 +5,11 @@ import re
 from collections.abc import Callable, Iterator
 
 from slgui.api import Bench, DeviceError
+from slgui_plugins.devices.driver import Driver, Point
 from slgui_plugins.devices.limits import setting
 from slgui_plugins.devices.links import SerialLink, nonsense
-from slgui_plugins.devices.sweeping import (
-    Driver,
-    Point,
-    Potentiostat,
-    SerialSettings,
-    SweepSettings,
-)
+from slgui_plugins.devices.potentiostat import Potentiostat
+from slgui_plugins.devices.sweep import SerialSettings, SweepSettings
 
 _SCALES = dict(zip("afpnum kMGTPE", (10.0**n for n in range(-18, 19, 3)), strict=True)) | {"i": 1.0}
 _FIELD = re.compile(r"([a-z]{2})(?:([0-9A-F]{7})([afpnum kMGTPEi])| {5}nan)((?:,[0-9A-F]+)*)")
@@ -74,6 +70,9 @@ class MethodScript(Driver):
             raise nonsense(line)
         return "The cell is off."
 
+    def configure(self, sweep: SweepSettings) -> None:
+        """The sweep's script does it all."""
+
     def sweep(self, sweep: SweepSettings, sleep: Callable[[float], None]) -> Iterator[Point]:
         start, vertex, most = number(sweep.start), number(sweep.vertex), number(sweep.amperes)
         low, high = map(number, sorted((sweep.start, sweep.vertex)))
@@ -116,8 +115,8 @@ class MethodScript(Driver):
         line = self.link.receive(grace)
         if error := _ERROR.search(line):
             raise DeviceError(
-                f"The instrument reported error {error[1]}{error[2] or ''}. The MethodSCRIPT manual "
-                "says what it means."
+                f"The instrument reported error {error[1]}{error[2] or ''}. The MethodSCRIPT "
+                "manual says what it means."
             )
         return line
 

@@ -27,8 +27,8 @@ def command_line(program: Path | None, arguments: Sequence[str], bench: Bench) -
     if program is None:
         raise InputError("Choose the program to run in the instrument's settings.")
     # A bare name is an installed program first, so that a file beside the campaign cannot pose.
-    found = shutil.which(program) if program.name == str(program) else None
-    if not (found := found or shutil.which(bench.path.parent / program)):
+    found = shutil.which(str(program)) if program.name == str(program) else None
+    if not (found := found or shutil.which(str(bench.path.parent / program))):
         raise InputError(
             f"There is no program '{program}' that can be run. For a script, give its interpreter "
             "as the program, and the script as the first argument."

@@ -5,14 +5,10 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from slgui.api import Bench, DeviceError
+from slgui_plugins.devices.driver import Driver, Point
 from slgui_plugins.devices.links import SerialLink, nonsense
-from slgui_plugins.devices.sweeping import (
-    Driver,
-    Point,
-    Potentiostat,
-    SerialSettings,
-    SweepSettings,
-)
+from slgui_plugins.devices.potentiostat import Potentiostat
+from slgui_plugins.devices.sweep import SerialSettings, SweepSettings
 
 BAUD = 115200
 _RANGES = {

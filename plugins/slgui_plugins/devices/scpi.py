@@ -11,9 +11,11 @@ from typing import Literal
 import numpy as np
 
 from slgui.api import Bench, DeviceError, Settings
+from slgui_plugins.devices.driver import Driver, Point
 from slgui_plugins.devices.limits import setting
 from slgui_plugins.devices.links import VisaLink, nonsense
-from slgui_plugins.devices.sweeping import Driver, Point, Potentiostat, SweepSettings
+from slgui_plugins.devices.potentiostat import Potentiostat
+from slgui_plugins.devices.sweep import SweepSettings
 
 _NO_READING = 9e37
 """From here on, a value stands for an overflow, or for nothing measured."""

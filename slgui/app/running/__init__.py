@@ -9,8 +9,9 @@ from slgui.app.running.access import (
     test_connection,
     truth,
 )
-from slgui.app.running.loop import Run, run, stored_rules
+from slgui.app.running.loop import Run, stored_rules
 from slgui.app.running.rules import Ending, Rules, results_standing
+from slgui.app.running.unattended import run
 
 __all__ = [
     "Consent",

@@ -1,0 +1,55 @@
+import pytest
+
+from slgui.api import Cancelled, NotStarted, Progress
+from slgui.app import running
+from slgui.app.campaign_curves import curves_of
+from tests.stand_ins.campaigns import PEAK, create
+from tests.stand_ins.cell import randles_sevcik
+from tests.stand_ins.sila_server import sila_server
+
+pytest.importorskip("sila2")
+RATE = {"name": "scan rate", "kind": "number", "unit": "V/s", "values": [0.1, 0.4]}
+LARGEST = {"name": "largest current", "unit": "mA", "goal": "maximize"}
+
+
+@pytest.fixture(scope="module")
+def server():
+    with sila_server() as device:
+        yield device
+
+
+def campaign_on(server, tmp_path, parameters=(RATE,)):
+    instrument = {"name": "sila", "host": "127.0.0.1", "port": server.port, "encrypted": False}
+    instrument |= {"feature": "Voltammetry", "command": "Sweep", "stop_command": "SwitchOff"}
+    return create(tmp_path / "c.slgui", instrument, parameters, [PEAK, LARGEST])
+
+
+def test_parameters_and_responses_are_matched_by_name_and_converted(server, tmp_path):
+    campaign = campaign_on(server, tmp_path)
+    assert "Voltammetry.Sweep" in running.test_connection(campaign)
+    campaign.run(1)
+    (done,) = campaign.record().experiments
+    peak = randles_sevcik(done.conditions["scan rate"])
+    assert done.results["largest current"].value == pytest.approx(1000 * peak, rel=0.01)
+    assert curves_of(campaign.record(), done.id)[0].current.min() == pytest.approx(-peak, rel=0.01)
+    assert server.samples[-1] == done.id
+
+
+def test_a_parameter_that_the_server_cannot_set_is_refused(server, tmp_path):
+    heat = {"name": "temperature", "kind": "number", "values": [20, 30]}
+    with pytest.raises(NotStarted, match="cannot set 'temperature'"):
+        campaign_on(server, tmp_path, (RATE, heat)).run(1)
+
+
+def test_the_curve_is_drawn_live_and_stop_switches_off(server, tmp_path, monkeypatch):
+    monkeypatch.setattr(server, "hang", True)
+    progress, states = Progress(), []
+
+    def drawn(curve):
+        states.append(server.cell_on)
+        progress.cancel()
+
+    run = running.Run(campaign_on(server, tmp_path), running.Rules(budget=1), on_curve=drawn)
+    with pytest.raises(Cancelled, match="SwitchOff"):
+        run.go(progress)
+    assert (states[0], server.cell_on) == (True, False)
