@@ -14,10 +14,10 @@ def main() -> None:
         if getattr(sys, name) is None:
             setattr(sys, name, Path(os.devnull).open("w", encoding="utf-8"))  # noqa: SIM115
     arguments = sys.argv[1:]
-    if arguments[:1] == ["--safe"]:
+    if "--safe" in arguments:
         # Before any import that could lead to a plugin.
         os.environ[SAFE] = "1"
-        arguments = arguments[1:]
+        arguments.remove("--safe")
     try:
         status = _start(arguments)
     except KeyboardInterrupt:

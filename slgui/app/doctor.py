@@ -72,7 +72,7 @@ def _packages() -> Iterator[Finding]:
         return
     for fault in unmet(map(str, needs(present["slgui"])), present, {}):
         yield Finding("Packages", f"slgui needs {fault}. Install slgui again.", "problem")
-    chief = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "pyside6-essentials", "pip")
+    chief = ("numpy", "scipy", "pandas", "scikit-learn", "numba", "pip")
     yield Finding("Packages", ", ".join(f"{n} {present[n].version}" for n in chief if n in present))
 
 
@@ -84,7 +84,7 @@ def _window(progress: Progress) -> Finding:
         return Finding("Window", "There is no display. The commands work without one.", "note")
     script = (
         "import sys; sys.path[:] = sys.argv[1:]; from PySide6.QtWidgets import QApplication; "
-        "print(QApplication([]).platformName())"
+        "import PySide6; print(PySide6.__version__, 'on', QApplication([]).platformName())"
     )
     command = [str(console_python()), "-I", "-X", "utf8", "-c", script, *sys.path]
     status, output = run_quietly(command, progress, {}, 60)

@@ -1,5 +1,6 @@
 """What the user does with plugins and extras. Each change returns a sentence about its outcome."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
@@ -15,7 +16,7 @@ from slgui.core.progress import Progress
 from slgui.plugin_host import changes, overlay
 from slgui.plugin_host.registry import BUILT_IN, Listing, registry
 from slgui.plugin_host.requirements import needs, of_application, of_user, unmet
-from slgui.plugin_host.sources import newest_beside, parse_source, without_secrets
+from slgui.plugin_host.sources import Source, newest_beside, parse_source, without_secrets
 
 RIGHTS = (
     "A plugin is a program that runs with your rights: it can read, change and send any file that "
@@ -108,12 +109,12 @@ def component_rows(listings: Iterable[Listing] | None = None) -> list[dict[str, 
 
 
 def is_own_extra(source: str) -> bool:
-    return source.strip().strip("\"'").lower().startswith(f"{BUILT_IN}[")
+    return bool(re.fullmatch(rf"{BUILT_IN}\[[\w, -]+\]", source.strip().strip("\"'")))
 
 
 def install(source: str, wheels: Path | None = None, progress: Progress | None = None) -> str:
     """From a wheel, folder, package name or git URL. `wheels` stands in for the internet."""
-    names = _install(source, wheels, progress, newest=False)
+    names = _install(parse_source(source), wheels, progress, newest=False)
     plugins = {plugin.name: plugin for plugin in installed()[0]}
     if plugin := plugins.get(names[0]):
         idle = "" if plugin.has_components else " It is a library, with no components of its own."
@@ -132,7 +133,9 @@ def update(name: str, wheels: Path | None = None, progress: Progress | None = No
                 f"{name} came from '{source}', which is no longer there. Install the new version "
                 "from where it is now: it replaces the old one."
             )
-    _install(source, wheels, progress, newest=True)
+    # A package's name stays one, even beside a folder that is called the same.
+    named = not (Path(source).is_absolute() or "://" in source)
+    _install(Source("package", source) if named else parse_source(source), wheels, progress, True)
     version = next((f" {x.version}" for x in installed()[0] if x.name == name), "")
     return _changed(f"Updated to {name}{version}." if version else f"Updated {name}.")
 
@@ -152,8 +155,10 @@ def set_enabled(name: str, enabled: bool) -> str:
     return _changed(f"{'Enabled' if enabled else 'Disabled'} {name}.")
 
 
-def _install(text: str, wheels: Path | None, progress: Progress | None, newest: bool) -> list[str]:
-    source, progress = parse_source(text), progress or Progress()
+def _install(
+    source: Source, wheels: Path | None, progress: Progress | None, newest: bool
+) -> list[str]:
+    progress = progress or Progress()
     if wheels and not wheels.is_dir():
         raise InputError(f"There is no folder '{wheels}'.")
     try:

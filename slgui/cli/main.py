@@ -35,7 +35,7 @@ def _options(
     ] = False,
     # Listed here for the help. `__main__` acts on it, before anything is imported.
     safe: Annotated[
-        bool, typer.Option("--safe", help="Start without third-party plugins. Put it first.")
+        bool, typer.Option("--safe", help="Start without third-party plugins.")
     ] = False,
 ) -> None:
     """Tells you which experiments to run next. `slgui` or `slgui FILE` opens the window."""

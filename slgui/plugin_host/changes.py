@@ -1,13 +1,14 @@
 """Installs, removes, enables and disables. Until the new state is written, nothing has changed."""
 
 import shutil
-import sqlite3
 import tempfile
+import time
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from filelock import FileLock, Timeout
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
@@ -28,6 +29,9 @@ from slgui.plugin_host.staging import Stage
 
 Trial = Callable[[State, State, set[str]], None]
 """Given the states before and after, and the new distributions, raises if slgui would suffer."""
+_REPLACED = ".replaced"
+_GRACE = 14 * 24 * 3600
+"""Seconds for which an old version stays: another slgui may be running experiments with it."""
 
 
 @contextmanager
@@ -36,21 +40,26 @@ def _changing() -> Iterator[State]:
     packages = overlay.packages_folder()
     try:
         packages.mkdir(parents=True, exist_ok=True)
-        # SQLite's lock works alike on every system, and ends with a process that is killed.
-        with closing(sqlite3.connect(packages.parent / "lock", timeout=1)) as lock:
-            lock.execute("BEGIN EXCLUSIVE")
+        with FileLock(packages.parent / "lock", timeout=1):
             state = overlay.read_state()
             try:
                 yield state
             finally:
-                kept = {*overlay.read_state().folders(), *overlay.folders_in_use()}
-                for folder in packages.iterdir():
-                    if folder.name not in kept:
-                        shutil.rmtree(folder, ignore_errors=True)
-    except (OSError, sqlite3.Error) as error:
-        if "locked" in str(error):
-            raise FileError("Another slgui is changing the plugins. Let it finish.") from error
+                _sweep(overlay.read_state())
+    except Timeout:
+        raise FileError("Another slgui is changing the plugins. Let it finish.") from None
+    except OSError as error:
         raise FileError(f"The plugins in {packages.parent} cannot be changed: {error}") from error
+
+
+def _sweep(state: State) -> None:
+    kept = {*state.folders(), *overlay.folders_in_use()}
+    names = {package_name(folder) for folder in state.folders()}
+    for folder in overlay.packages_folder().iterdir():
+        mark = folder / _REPLACED
+        recent = mark.exists() and time.time() - mark.stat().st_mtime < _GRACE
+        if folder.name not in kept and not (recent and package_name(folder.name) in names):
+            shutil.rmtree(folder, ignore_errors=True)
 
 
 def install(
@@ -67,11 +76,8 @@ def install(
             afresh = {canonicalize_name(Requirement(x).name) for x in wanted if newest}
         else:
             name, target = _identify(source, stage, progress)
-            if name in application:
-                raise InputError(
-                    f"{name} {application[name].version} is part of this installation of slgui, "
-                    "and only changes with it."
-                )
+            if name in application or name == "slgui":
+                raise InputError(f"{name} is part of this installation, and only changes with it.")
             extras = sorted(Requirement(target).extras) if source.kind == "package" else []
             root = f"{name}[{','.join(extras)}]" if extras else name
             entries, wanted, afresh = {name: Entry(source.text, [root])}, [target], {name}
@@ -108,6 +114,9 @@ def install(
         if newest:
             after = replace(after, disabled=before.disabled)
         progress.check()
+        for folder in set(before.folders()).difference(after.folders()):
+            with suppress(FileNotFoundError):
+                (overlay.packages_folder() / folder / _REPLACED).touch()
         after.write(overlay.state_file())
     return list(entries)
 

@@ -52,6 +52,7 @@ class Registry:
         for point in sorted(points, key=lambda point: _origin(point)[0] != BUILT_IN):
             try:
                 for component in self._load(point):
+                    component.settings_class()  # Better to fail here than in a form.
                     self.add(component, *_origin(point))
             except (Exception, SystemExit) as error:
                 log.warning("The plugin %s did not load", point.value, exc_info=error)

@@ -106,7 +106,11 @@ def explain(output: str) -> str:
     if "conflict is caused by" in output:
         lines = output.partition("conflict is caused by:")[2].partition("To fix this")[0]
         causes = [line.strip() for line in lines.splitlines() if line.startswith("    ")]
-        said = "; ".join(causes).replace("The user requested (constraint)", "this slgui needs")
+        said = (
+            "; ".join(causes)
+            .replace("The user requested (constraint)", "in use is")
+            .replace("===", " ")
+        )
         return (
             f"It needs other versions of packages than slgui and its plugins use ({said}). Ask its "
             "author for a version that suits this slgui."

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 import pandas as pd
+from packaging.utils import canonicalize_name
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app import doctor, plugins
@@ -143,7 +144,9 @@ class PluginsPanel(Pane):
         navigation.plugins_changed.emit()
         clear_layout(self._installed)
         for plugin in installed:
-            self._installed.addWidget(self._plugin(plugin))
+            own = (x for x in rows if canonicalize_name(x["origin"]) == plugin.name)
+            fault = next((x["problem"] for x in own if x["state"] == "broken"), "")
+            self._installed.addWidget(self._plugin(plugin, plugin.problem or fault))
         if not installed:
             none = "None yet. If a colleague gave you a .whl file, drop it on this window."
             self._installed.addWidget(label(none, "muted", wrap=True))
@@ -160,7 +163,7 @@ class PluginsPanel(Pane):
             tips={n: x["problem"] or f"{x['name']}: {x['help']}" for n, x in enumerate(rows)},
         )
 
-    def _plugin(self, plugin: Plugin) -> QWidget:
+    def _plugin(self, plugin: Plugin, problem: str) -> QWidget:
         name = plugin.name
         toggle = "Disable" if plugin.enabled else "Enable"
         actions = [_link(toggle, name, partial(self._set_enabled, name, not plugin.enabled))]
@@ -168,7 +171,7 @@ class PluginsPanel(Pane):
             actions.append(_link("Update", name, partial(self._update, name), plugin.source))
             actions.append(_link("Remove", name, partial(self._remove, name)))
         title = f"{name} {plugin.version}{'' if plugin.enabled else ' (disabled)'}"
-        lines = [(plugin.summary, "muted"), (plugin.problem, "error")]
+        lines = [(plugin.summary, "muted"), (problem, "error")]
         notes = [label(text, role, wrap=True) for text, role in lines if text]
         return boxed(column(row(label(title), None, *actions, spacing=0), *notes, spacing=0))
 
