@@ -25,9 +25,10 @@ def wheel(folder, name, code=None, version="1.0", requires=(), plugin=True, more
     module = name.replace("-", "_")
     info = f"{module}-{version}.dist-info"
     needs = "".join(f"Requires-Dist: {requirement}\n" for requirement in requires)
+    metadata = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}{more}"
     content = {
         f"{module}/__init__.py": code or (instrument(name) if plugin else ""),
-        f"{info}/METADATA": f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{needs}{more}",
+        f"{info}/METADATA": metadata,
         f"{info}/WHEEL": "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n",
         **({f"{info}/entry_points.txt": f"[slgui]\n{name} = {module}\n"} if plugin else {}),
         **(files or {}),

@@ -69,7 +69,7 @@ def installed() -> tuple[list[Plugin], list[Extra]]:
             Plugin(
                 name,
                 found.version if found else "",
-                found.metadata.get("Summary", "") if found else "",
+                " ".join(found.metadata.get_all("Summary", [])) if found else "",
                 without_secrets(entry.source) if entry else "",
                 name not in state.disabled,
                 found is None or _is_plugin(found),

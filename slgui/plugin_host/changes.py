@@ -73,7 +73,7 @@ def install(
         stage = Stage(Path(scratch), wheels, progress)
         if entries:
             wanted = [requirement for entry in entries.values() for requirement in entry.requires]
-            afresh = {canonicalize_name(Requirement(x).name) for x in wanted if newest}
+            afresh: set[str] = {canonicalize_name(Requirement(x).name) for x in wanted if newest}
         else:
             name, target = _identify(source, stage, progress)
             if name in application or name == "slgui":

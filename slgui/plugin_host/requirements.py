@@ -22,7 +22,7 @@ def application_path() -> list[str]:
 def found_in(path: Iterable[str | Path]) -> dict[str, Distribution]:
     found: dict[str, Distribution] = {}
     for distribution in distributions(path=[str(folder) for folder in path]):
-        if name := distribution.metadata.get("Name"):
+        for name in distribution.metadata.get_all("Name", []):
             found.setdefault(canonicalize_name(name), distribution)
     return found
 
