@@ -61,7 +61,9 @@ def test_a_failure_costs_an_experiment(tmp_path):
 
 def test_without_the_truth_the_metrics_are_labelled_estimates_that_hold_it(tmp_path):
     picks = [0, 99, 20, 80, 60, 10, 50, 30, 40, 41, 39, 42]
-    record = record_of(tmp_path, [measured({"x": float(x)}, y=(x - 40.2) ** 2) for x in picks])
+    record = record_of(
+        tmp_path, [measured({"x": float(x)}, y=min(abs(x - 40.2), 12)) for x in picks]
+    )
     now = overview(record, "y")
     low, _, high = now.standing.tally.found[:, -1]
     assert low <= 4 <= high
