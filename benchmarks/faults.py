@@ -2,8 +2,8 @@
 
     python benchmarks/faults.py [--faults 200] [--seed 0]
 
-Each run is a process of its own, forked from this one, and measures three sweeps. One fault strikes
-at a random line of the exchange. Then the fault is mended and the campaign resumed, as a user would.
+Each run is a process forked from this one, and measures three sweeps. One fault strikes at a random
+line of the exchange. Then the fault is mended and the campaign resumed, as a user would.
 """
 
 import argparse

@@ -142,7 +142,8 @@ def test_two_programs_cannot_drive_one_instrument(make):
         with pytest.raises(InputError, match="Another window or program"):
             Campaign.open(campaign.path).run(5)
 
-    assert running.run(campaign := make(), 2, on_result=meanwhile) == 2
+    campaign = make()
+    assert running.run(campaign, 2, on_result=meanwhile) == 2
 
 
 @pytest.mark.parametrize(

@@ -88,14 +88,16 @@ class WatchedFolder(Instrument):
         arrivals = _Arrivals(bench.path.parent / settings.results, _before(batch, bench), settings)
         deadline = time.monotonic() + 3600 * settings.hours
         read: Stamps = {}
-        trouble = ""
+        trouble, retry = "", 0.0
         while batch := bench.files.awaited(batch):
             try:
                 whole, away = arrivals.whole(), ""
             except OSError as error:  # a network folder often comes back
                 whole, away = read, f"The folder cannot be read: {error.strerror}."
-            if whole != read:
+            # A file that was of no use may only have been locked, as by a virus scanner.
+            if whole != read or (trouble and time.monotonic() > retry):
                 answers, problems = bench.files.read([arrivals.folder / n for n in whole], batch)
+                retry = time.monotonic() + _UNENDED * settings.settle + 1
                 if arrivals.unchanged(whole):
                     read, trouble = whole, " ".join(list(problems.values())[:3])
                     for answer in answers:
@@ -165,9 +167,10 @@ class _Arrivals:
                 return False
         if seconds >= _UNENDED * settle or path.suffix.lower() not in _TEXT:
             return True
-        with path.open("rb") as file:
+        with suppress(OSError), path.open("rb") as file:
             file.seek(max(0, path.stat().st_size - 2))
             return file.read().rstrip(b"\0").endswith((b"\n", b"\r"))
+        return False
 
 
 def _stamp(path: Path) -> list[int]:

@@ -12,7 +12,7 @@ _CURE = "Nothing was sent. Change it, or the limit in the instrument's settings.
 
 
 def setting(default: Any, title: str, unit: str = "", advanced: bool = False, **rules: Any) -> Any:
-    extra = {"unit": unit, "advanced": advanced} | {
+    extra: dict[str, Any] = {"unit": unit, "advanced": advanced} | {
         key: rules.pop(key) for key in ("hint", "folder") if key in rules
     }
     return Field(default, title=title, json_schema_extra=extra, **rules)

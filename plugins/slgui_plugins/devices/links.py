@@ -99,7 +99,9 @@ class VisaLink:
         self._place, self._timeout = address, timeout
         if not address:
             raise DeviceError("Give the instrument's VISA address, such as GPIB0::24::INSTR.")
-        speed = {"baud_rate": baud} if address.upper().startswith(("ASRL", "COM")) else {}
+        speed: dict[str, Any] = (
+            {"baud_rate": baud} if address.upper().startswith(("ASRL", "COM")) else {}
+        )
         with self._connected("cannot be opened"):
             self._resource: Any = pyvisa.ResourceManager(library).open_resource(
                 address,

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import sys
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -113,27 +114,39 @@ def needs_consent(campaign: Campaign, instrument: Instrument | None = None) -> C
 
 
 @contextmanager
-def exclusive(campaign: Campaign) -> Iterator[None]:
-    """The lock lies beside the file, where other PCs see it, and ends with its program."""
+def exclusive(campaign: Campaign, instrument: Instrument) -> Iterator[None]:
+    """The lock ends with its program. A real instrument's lies where other PCs see it too."""
     from filelock import FileLock, Timeout
 
     path = campaign.path.resolve()
-    lock = FileLock(path.with_name(f".{path.name}.lock"), blocking=False)
+    real = "repeatable" not in instrument.supports
+    path = path.with_name(f".{path.name}.lock") if real else own_file("locks", campaign)
+    lock = FileLock(path, blocking=False)
     try:
+        path.parent.mkdir(parents=True, exist_ok=True)
         lock.acquire()
     except Timeout:
         raise InputError(
             "Another window or program is using this campaign's instrument. Stop it there first."
         ) from None
     except OSError as error:
-        raise FileError(
-            f"Nothing can be saved in '{path.parent}': {error.strerror}. Move the campaign to a "
-            "folder where you may write."
-        ) from None
+        raise FileError(f"Nothing can be saved in '{path.parent}': {error.strerror}.") from None
     try:
+        _keep_awake(real)
         yield
     finally:
+        _keep_awake(False)
         lock.release()
+
+
+def _keep_awake(awake: bool) -> None:
+    """Windows would go to sleep during the night's run, perhaps with the cell on."""
+    if sys.platform == "win32":
+        import ctypes
+
+        continuous, system_required = 0x80000000, 1
+        state = ctypes.c_uint(continuous | system_required * awake)
+        ctypes.windll.kernel32.SetThreadExecutionState(state)
 
 
 def test_connection(
@@ -143,7 +156,7 @@ def test_connection(
     record = campaign.record()
     instrument = _allowed(campaign, instrument or instrument_of(record))
     bench = Bench(record.design, progress=progress or Progress(), path=campaign.path)
-    with exclusive(campaign), blaming(instrument):
+    with exclusive(campaign, instrument), blaming(instrument):
         return instrument.test_connection(bench)
 
 
@@ -151,7 +164,7 @@ def switch_off(campaign: Campaign) -> str:
     """Switch the cell off while no run is going, as after a crash."""
     record = campaign.record()
     instrument = _allowed(campaign, instrument_of(record))
-    with exclusive(campaign), blaming(instrument):
+    with exclusive(campaign, instrument), blaming(instrument):
         said = instrument.switch_off(Bench(record.design, path=campaign.path))
     return said or f"{instrument.title} has no way to be switched off from here."
 

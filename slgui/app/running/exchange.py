@@ -17,6 +17,8 @@ class CampaignExchange:
 
     def __init__(self, campaign: Campaign) -> None:
         self._campaign = campaign
+        self._about: dict[tuple[Path, int, int], set[str]] = {}
+        """By a file's path, size and time, whom it is about, so that a plate is read only once."""
 
     def worklist(self, batch: Sequence[Experiment], robot: str = "") -> dict[str, bytes]:
         files: dict[str, bytes] = {}
@@ -47,8 +49,13 @@ class CampaignExchange:
         problems, disputed = {}, set()
         for path in paths:
             try:
+                key = (path, (facts := path.stat()).st_size, facts.st_mtime_ns)
+                if key in self._about and not self._about[key] & ids:
+                    continue
                 parts = _in_file(record, path, len(batch))
-            except SlguiError as error:
+                if parts:
+                    self._about[key] = {part.id for part in parts}
+            except (SlguiError, OSError) as error:
                 problems[path] = str(error)
                 continue
             for part in (part for part in parts if part.id in ids):

@@ -61,7 +61,7 @@ class Run:
         """Each result is saved before the next is asked for. Cancelling `progress` is Stop."""
         progress = progress or Progress()
         self._engaged = False
-        with exclusive(self.campaign):
+        with exclusive(self.campaign, instrument_of(self.campaign.record())):
             record, ending = self.campaign.record(), None
             while ending is None:
                 instrument, bench = instrument_of(record), self._bench(record, progress)
@@ -96,7 +96,7 @@ class Run:
             self._collecting = {experiment.id for experiment in experiments}
         elif ids := [e.id for e in CampaignExchange(self.campaign).awaited(experiments)]:
             fates: dict[str, editing.Mark] = {"lost": "lost", "failed": "failed"}
-            editing.mark(self.campaign, ids, fates.get(choice, "restored"), "Interrupted once")
+            editing.mark(self.campaign, ids, fates.get(choice, "restored"), "Interrupted")
         self._question = None
 
     def _bench(self, record: Record, progress: Progress) -> Bench:
@@ -118,6 +118,7 @@ class Run:
         if ending := reached(rules, record, time.monotonic() - self._began):
             return ending
         if self.pausing:
+            self.pausing = False
             return Ending("paused", "Paused.")
         if costly and self._failures >= MOST_FAILURES:
             return Ending("failures", f"{self._failures} in a row failed. Look at the set-up.")

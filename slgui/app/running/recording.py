@@ -104,11 +104,9 @@ def _put_aside(campaign: Campaign, answer: Measurement) -> bool:
 
 
 def _unpacked(fields: dict[str, Any]) -> Measurement:
-    def curve(facts: dict[str, Any]) -> Curve:
-        arrays = {name: np.array(facts[name]) for name in ("time", "potential", "current", "cycle")}
-        return Curve(**facts | arrays | {"notes": tuple(facts["notes"])})
-
-    results = {name: Result(**result) for name, result in fields["results"].items()}
-    return Measurement(
-        **fields | {"results": results, "curves": list(map(curve, fields["curves"]))}
-    )
+    for curve in fields["curves"]:
+        curve |= {name: np.array(curve[name]) for name in ("time", "potential", "current", "cycle")}
+        curve["notes"] = tuple(curve["notes"])
+    fields["curves"] = [Curve(**curve) for curve in fields["curves"]]
+    fields["results"] = {name: Result(**result) for name, result in fields["results"].items()}
+    return Measurement(**fields)

@@ -110,4 +110,4 @@ def _stalled(design: Design, wanted: Sequence[Objective], merits: Floats, patien
         merits = merits @ goals.scaled_weights(wanted, merits)[:, None]
     earlier, recent = merits[:-patience], merits[-patience:]
     recent = recent[np.isfinite(recent).all(axis=1)]
-    return bool((recent[:, None] <= earlier).all(axis=2).any(axis=1).all())
+    return bool(np.any(np.all(recent[:, None] <= earlier, axis=2), axis=1).all())

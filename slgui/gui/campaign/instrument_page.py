@@ -33,16 +33,17 @@ class InstrumentPage(Page):
         self.header.addWidget(self.settings_button)
         self.plot = Plot("Potential (V)", "Current (µA)")
         self.line = self.plot.line([], [])
+        self.plot.hide()
         self.news = label(role="muted", wrap=True)
         self.table = Table()
         self.table.selected.connect(shared.select)
         hint = "Pause finishes what is under way. Stop switches the cell off at once."
         rules = Card("The run", bar.rules, None, label(hint, "muted", wrap=True))
         bar.rules.show()
-        self._left = column(self.plot, self.news, self.table)
-        self._left.setStretch(0, 3)
-        self._left.setStretch(2, 1)
-        parts = row(self._left, rules, spacing=12)
+        left = column(self.plot, self.news, self.table)
+        left.setStretch(0, 3)
+        left.setStretch(2, 2)
+        parts = row(left, rules, spacing=12)
         parts.setStretch(0, 1)
         self._content = boxed(parts)
         self._empty = EmptyState(
@@ -67,7 +68,6 @@ class InstrumentPage(Page):
             headers={name: design.label(name) for name in frame.columns[2:]},
             tones={(e.id, "status"): "info" for e in awaited if e.status == "running"},
         )
-        self.plot.setVisible(any(objective.analysis for objective in design.objectives))
         if self.bar.curve is None and (ids := with_curves(record)):
             self.tasks.run(lambda _: curves_of(record, ids[-1])[-1], self._draw, latest=True)
         self._show_run()
@@ -93,6 +93,7 @@ class InstrumentPage(Page):
             if (self.plot.labels[1], self.plot.title) != (up := f"Current ({unit})", curve.name):
                 self.plot.set_labels("Potential (V)", up, curve.name)
             self.plot.move_line(self.line, curve.potential, curve.current / scale)
+            self.plot.show()
 
     def showEvent(self, event: QShowEvent) -> None:
         super().showEvent(event)

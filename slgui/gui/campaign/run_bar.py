@@ -61,7 +61,6 @@ class RunBar(Pane):
         controls = row(
             self.run_button,
             self.step_button,
-            self.stop_button,
             label("  until"),
             self.budget,
             "results,",
@@ -69,6 +68,7 @@ class RunBar(Pane):
             "at a time",
             None,
             self._state,
+            self.stop_button,
         )
         card = Card("", controls)
         card.body.setContentsMargins(10, 7, 14, 7)
@@ -81,7 +81,7 @@ class RunBar(Pane):
         shared.changed.connect(self._show_state)
         self._show_state()
         if self.costly and stored:
-            self.rules.set_values(stored.model_dump(exclude={"budget", "batch"}))
+            self.rules.set_values(stored.model_dump(exclude={"budget", "batch"}) | {"ask": True})
         if self.costly and any(e.status == "running" for e in shared.record.experiments):
             self.banner.say(
                 "An experiment is marked as under way. If its run was cut short, Stop switches the "
@@ -198,6 +198,8 @@ class RunBar(Pane):
             self._run = None
             if ending.reason == "exhausted":
                 self.banner.say(f"{ending.text} Widen the design to go on.")
+            elif ending.reason == "budget" and self.costly:
+                self.banner.say("The run is finished.", "success")
             elif not ending.choices and ending.reason != "paused":
                 self.banner.say(ending.text, "warning" if ending.reason == "failures" else "info")
         elif ending.reason == "consent":
@@ -241,5 +243,6 @@ class RunBar(Pane):
         doing = f"{self._winding or 'Running'}: " if busy else "Waiting: " * bool(self._approval)
         simulated = "simulated" in supports and "simulat" not in title.lower()
         self._state.setText(doing + title + " (simulated)" * simulated)
-        self.news = self.news if busy else ""
+        if not busy:
+            self.news = self._approval.text if self._approval else ""
         self.updated.emit()

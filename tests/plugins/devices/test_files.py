@@ -1,6 +1,7 @@
 """The two instruments that work through files."""
 
 import csv
+import json
 import sys
 import time
 
@@ -22,7 +23,8 @@ import csv, json, os, sys
 folder = os.environ["SLGUI_FOLDER"]
 rows = list(csv.DictReader(open(folder + "/experiments.csv", encoding="utf-8")))
 print(json.dumps([sys.argv[1:], rows]), file=open("calls.txt", "a"))
-open(folder + "/out.csv", "w").write("id,y\\n" + "".join(f"{r['id']},{2 * float(r['x'])}\\n" for r in rows))
+answers = [f"{row['id']},{2 * float(row['x'])}" for row in rows]
+print("id,y", *answers, sep="\\n", file=open(folder + "/out.csv", "w"))
 """
 
 
@@ -51,7 +53,8 @@ def test_a_sheet_comes_in_through_the_import_with_its_units_and_decimal_commas(t
         (tmp_path / "results" / "plate.csv").write_text(text, encoding="utf-16")
         yield
 
-    run = Run(campaign, Rules(budget=3, batch=3), on_news=lambda _, v=vendor(): next(v, None))
+    steps = vendor()
+    run = Run(campaign, Rules(budget=3, batch=3), on_news=lambda text: next(steps, None))
     run.on_result = lambda experiment: setattr(run, "pausing", True)
     assert run.go().reason == "paused"
     assert results(campaign) == [pytest.approx(0.2505), "failed", pytest.approx(0.0125)]
@@ -161,8 +164,6 @@ def command(tmp_path, code, *arguments, parameters=(X,), **settings):
 
 @pytest.mark.parametrize(("whole_batch", "calls"), [(False, 3), (True, 1)])
 def test_a_program_measures_and_no_text_is_run(tmp_path, whole_batch, calls):
-    import json
-
     hostile = "a; echo $(touch hacked) & %PATH% > hacked"
     ligand = {"name": "ligand", "kind": "choice", "values": [hostile, hostile + "2"]}
     campaign = command(tmp_path, DOUBLE, hostile, parameters=(X, ligand), whole_batch=whole_batch)
