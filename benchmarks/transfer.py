@@ -177,6 +177,23 @@ def plates(options):
         print(f"{kind}: first top sample after {first:.1f}; found {shares}")
 
 
+def other_tables(options):
+    """Calls of success on tables that played no part in choosing the defaults for scores."""
+    columns = ["aryl_halide", "base", "ligand", "additive", "yield"]
+    table = pd.read_csv(data_set("buchwald-hartwig").fetch())[columns].dropna()
+    table["yield"] = np.digitize(table["yield"], [10, 25, 40])
+    arylation = pd.read_csv(data_set("direct-arylation").fetch())
+    arylation = arylation[["Ligand", "Base", "Solvent", "Concentration", "Temp_C", "yield"]]
+    cases = {
+        "Buchwald-Hartwig in four grades": (table, ("aryl_halide", "yield", 3)),
+        "direct arylation by ligand": (arylation, ("Ligand", "yield", 40)),
+    }
+    for name, (rows, named) in cases.items():
+        classify(name, rows, options, named)
+        classify(f"{name}, no history", rows, options, named, strategy="active-task")
+        classify(f"{name}, logistic regression", rows, options, named, model="logistic-regression")
+
+
 def speed(options):
     """The whole default study against one fold's training, and a query over 200,000 candidates."""
     amines(options)
@@ -201,7 +218,8 @@ def speed(options):
 
 
 def main():
-    studies = [amines, hold_out, strategies, baselines, shuffled_amines, couplings, plates, speed]
+    studies = [amines, hold_out, strategies, baselines, shuffled_amines, couplings, plates]
+    studies += [other_tables, speed]
     by_name = {study.__name__.replace("_", "-"): study for study in studies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=by_name)

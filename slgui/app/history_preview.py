@@ -34,7 +34,7 @@ from slgui.storage.store import Store
 
 MAX_ROWS = 50_000
 FEW_ROWS = 5
-TASK = "column:task"
+TASK = "tasks"
 """The question of which column names the tasks."""
 ENOUGH_ROWS = 10
 
@@ -89,6 +89,8 @@ def preview_history(
     given = {f"column:{key}": header for key, header in (columns or {}).items()}
     given = {**(answers or {}), **given}
     sheet, title, described, remarks = _open(source, wanted, given)
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows below its header.")
     if len(sheet) > MAX_ROWS:
         raise InputError(
             f"{sheet.name} has {len(sheet):,} rows; history takes {MAX_ROWS:,} at most."

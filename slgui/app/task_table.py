@@ -116,6 +116,8 @@ def read_task_table(
     reading.settle()
     if missing := [name for name in names if name not in found]:
         raise unknown(f"column in {sheet.name} called", missing[0], sheet.headers)
+    if not len(sheet):
+        raise InputError(f"{sheet.name} has no rows below its header.")
     labels, others = task_labels(reading, found[task]), reading.unused
     describing = [column for column in others if same_within(column, labels)]
     inputs = _inputs(reading, [column for column in others if column not in describing])

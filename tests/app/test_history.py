@@ -179,3 +179,8 @@ def test_mixtures_with_a_foreign_component_are_skipped_unless_it_stands_in(tmp_p
     assert len(task.table) == 11 and not task.table["Sn"].any()
     [task] = history.preview_history(campaign.record(), old, columns={"Sn": "Ni"}).tasks
     assert task.table["Sn"].equals(old["Ni"])
+
+
+def test_a_sheet_with_only_a_header_is_refused(campaign):
+    with pytest.raises(InputError, match="no rows"):
+        campaign.add_history(screen(0))

@@ -10,7 +10,7 @@ from typing import Self
 
 import numpy as np
 
-from slgui.api import Dataset, Floats, Ints, Posterior, normal_cdf
+from slgui.api import Floats, Ints, Posterior, normal_cdf
 from slgui_plugins.transfer.latent import Latent, Leeway, Rows
 from slgui_plugins.transfer.lesson import Lesson
 from slgui_plugins.transfer.sites import propagate, site
@@ -36,12 +36,12 @@ def step_latent(lesson: Lesson, group: Ints, known: Rows, sign: Floats, candidat
 class GradedPosterior(Posterior):
     def __init__(
         self,
-        data: Dataset,
+        grades: Sequence[float],
         candidates: Floats,
         steps: Sequence[Latent],
         place: Callable[[Floats], list[Rows]],
     ) -> None:
-        self._data, self._place, self._grades = data, place, np.array(data.grades)
+        self._place, self._grades = place, np.array(grades, float)
         self.candidates = candidates
         self._settle(steps)
 

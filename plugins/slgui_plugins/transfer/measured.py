@@ -17,6 +17,8 @@ MOST_TUNED = 300
 LEAST_NOISE = 1e-3
 ROUGH, QUIET = 1.3, 0.3
 """What sets a task apart is finer than what tasks share, and part of it passed for their noise."""
+UNTRIED = 2.5
+"""An input that never varied gets a shorter length, lest one poor result rule all of it out."""
 HEDGE = 0.7
 """The most that a search leans on the belief without history."""
 BENEFIT_OF_DOUBT = 1.0
@@ -62,6 +64,7 @@ def measured_latent(
     usual, tasks = usual_weights(coordinates), len(lesson.shares)
     # An input that did not matter before may matter now.
     weights = ROUGH * np.maximum(lesson.weights, usual / 4)
+    weights[~coordinates.varied] *= UNTRIED
     theta = np.log([*weights, max(near, 0.1), level, 0.25, 1 / tasks, noise * QUIET])
     if len(y) > 1:
         rows = np.random.default_rng(0).permutation(len(y))[:MOST_TUNED]

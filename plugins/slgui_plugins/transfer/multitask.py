@@ -24,6 +24,7 @@ JUDGED_FROM, LEAST_SKILL = 30, 0.15
 """Results are left out if there are this many, and they do not even predict each other."""
 HEDGED_FROM = 4
 VERSION = 1
+"""Part of the name that lessons are kept under: raise it when their meaning changes."""
 
 
 class MultiTask(Model):
@@ -45,14 +46,15 @@ class MultiTask(Model):
             if self._schooling is None or self._schooling.key != key:
                 self._schooling = _Schooling(data, key, fitting)
             posterior = self._schooling.posterior(data, candidates, fitting)
-        if isinstance(posterior, MeasuredPosterior) and len(data.y) >= HEDGED_FROM:
-            posterior.alone = self._alone.fit(replace(data, history=()), candidates, fitting)
+        own_only = replace(data, history=())
         if posterior is None:
-            if data.history and (len(data.y) < 2 or np.ptp(data.y) == 0):
-                posterior = _Blank(data, candidates)
+            if len(data.y):
+                posterior = self._alone.fit(own_only, candidates, fitting)
             else:
-                posterior = self._alone.fit(replace(data, history=()), candidates, fitting)
+                posterior = _Blank(data, candidates)
             posterior.trust = dict.fromkeys((task.name for task in data.history), 0.0)
+        elif isinstance(posterior, MeasuredPosterior) and len(data.y) >= HEDGED_FROM:
+            posterior.alone = self._alone.fit(own_only, candidates, fitting)
         return posterior
 
 
@@ -136,7 +138,7 @@ class _Schooling:
                 latents.append(
                     step_latent(lesson, group, known[step][rows], sign[rows], pool[step])
                 )
-            posterior = GradedPosterior(data, candidates, latents, self._place)
+            posterior = GradedPosterior(self._grades, candidates, latents, self._place)
         else:
             centre, scale, level = frame(self._means, self._scales, data.y)
             y = (data.y - centre) / scale
@@ -154,17 +156,12 @@ class _Schooling:
 
 
 class _Blank(Posterior):
-    """Nothing is known yet: what is far from every result is the least certain."""
+    """With no result and a useless history, nothing tells one candidate from another."""
 
     def __init__(self, data: Dataset, candidates: Floats) -> None:
-        y = np.concatenate([data.y, *(task.y for task in data.history)])
-        self._x, self._spread = data.x, float(y.std()) or 1.0
-        self._level = float(data.y.mean() if len(data.y) else y.mean())
+        y = np.concatenate([task.y for task in data.history])
+        self._level, self._spread = float(y.mean()), float(y.std()) or 1.0
         super().__init__(candidates)
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
-        sd = np.full(len(x), self._spread)
-        if len(self._x) > 1:
-            nearest = np.min([np.square(x - row).sum(axis=1) for row in self._x], axis=0)
-            sd *= np.sqrt((nearest + 0.01) / (nearest + 1))
-        return np.full(len(x), self._level), sd
+        return np.full(len(x), self._level), np.full(len(x), self._spread)

@@ -57,7 +57,8 @@ class AddDialog(QDialog):
             return
         preview, rows = read
         waiting = preview.open_questions
-        self.form.forget(self.form.rows.keys() - {question.key for question in preview.questions})
+        asked = {question.key for question in preview.questions}
+        self.form.forget(self.form.rows.keys() - asked - self.form.answers().keys())
         settled = [question for question in preview.questions if question not in waiting]
         self.form.set_questions([*waiting, *settled][:MOST_QUESTIONS], preview.answers)
         self._fit_questions()
