@@ -42,12 +42,14 @@ class Stage:
         paths = sysconfig.get_paths("venv", vars={"base": str(home), "platbase": str(home)})
         self._site = Path(paths["purelib"])
         self._python = Path(paths["scripts"], "python.exe" if os.name == "nt" else "python")
-        self._show([])
 
-    def _show(self, folders: Iterable[str]) -> None:
+    def _show(self, folders: Iterable[str] = (), to_builds: bool = False) -> None:
+        """Let pip, which alone runs with -I, see what is installed. A build with tools of its own
+        must not, or the application's older ones would come first.
+        """
         path = [*application_path(), *(str(packages_folder() / folder) for folder in folders)]
         # As code, since plain lines are read in the system's encoding, which a name may not fit.
-        line = f"import sys; sys.path += {path!a}\n"
+        line = f"import sys; sys.path += {path!a} if {to_builds} or sys.flags.isolated else []\n"
         (self._site / "slgui-stage.pth").write_text(line, encoding="ascii")
 
     def build(self, source: Source) -> Path:
@@ -55,8 +57,10 @@ class Stage:
         out = self._folder / "wheel"
         location = Path(source.text).as_uri() if source.kind == "project" else source.text
         command = ["wheel", "--no-deps", "--wheel-dir", str(out), location]
+        self._show(to_builds=True)
         worked, output = self._pip(*command, "--no-build-isolation", "--check-build-dependencies")
         if not worked and re.search(_LACKS_BUILD_TOOLS, output):
+            self._show()
             worked, output = self._pip(*command)
         if not worked:
             raise PluginError(explain(output))
@@ -96,7 +100,7 @@ class Stage:
         command = [str(self._python), "-I", "-X", "utf8", "-m", "pip", *arguments, *self._index]
         command += ["--retries", "1", "--timeout", "20", "--progress-bar", "off"]
         status, output = run_quietly(command, self._progress, _UNATTENDED)
-        output = without_secrets(output)
+        output = without_secrets(output).replace("\r\n", "\n")
         log.info("pip %s\n%s", without_secrets(" ".join(arguments)), output.rstrip())
         return status == 0, output
 
@@ -104,7 +108,7 @@ class Stage:
 def explain(output: str) -> str:
     """The cause of pip's failure, in a chemist's words where it is a known one."""
     if "conflict is caused by" in output:
-        lines = output.partition("conflict is caused by:")[2].partition("To fix this")[0]
+        lines = output.partition("conflict is caused by:")[2].partition("\n\n")[0]
         causes = [line.strip() for line in lines.splitlines() if line.startswith("    ")]
         said = (
             "; ".join(causes)
@@ -121,12 +125,16 @@ def explain(output: str) -> str:
             f"{missing[1].strip()} was not found. {cause}. On a PC without internet, bring the "
             ".whl files in a folder, as the manual's page on plugins describes."
         )
+    if faulty := re.search(r"TOMLDecodeError: (.+)", output):
+        return f"Its pyproject.toml has a fault: {faulty[1].strip()}."
     if "Cannot find command 'git'" in output:
         return "A git URL needs the program git, which this PC lacks. Ask for a .whl file."
     if "not a supported wheel" in output:
         return "This wheel is for another system or another Python. Ask for one that suits this PC."
     if re.search(r"Wheel .* is invalid|BadZipFile", output):
         return "The wheel is damaged, or was not copied to its end. Copy it again."
-    errors = re.findall(r"(?m)^\s*(?:fatal|ERROR|[\w.]+Error): (.+)", output)
+    # git's word or a build's exception says more than pip's summary of it.
+    marks = ("fatal", r"[\w.]+Error", "(?i:error)")
+    errors = [x for mark in marks for x in re.findall(rf"(?m)^\s*{mark}: (.+)", output)[-1:]]
     cause = errors[0].strip().rstrip(".") if errors else "pip gave no reason"
     return f"{cause[:300]}. The details are in {log_file()}"
