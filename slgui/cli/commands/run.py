@@ -14,7 +14,7 @@ import typer
 
 from slgui.cli import terminal
 from slgui.cli.terminal import CampaignFile, Set, say
-from slgui.core.errors import InputError
+from slgui.core.errors import Cancelled, InputError
 from slgui.core.progress import Progress
 
 if TYPE_CHECKING:
@@ -155,6 +155,9 @@ def _stopping(progress: Progress) -> Iterator[None]:
     before = {number: signal.signal(number, stop) for number in numbers if on_main}
     try:
         yield
+    except Cancelled as stopped:  # It says what became of the cell.
+        say(str(stopped).replace("Cancelled.", "Stopped."))
+        raise typer.Exit(130) from None
     finally:
         for number, handler in before.items():
             signal.signal(number, handler)
