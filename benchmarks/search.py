@@ -1,6 +1,6 @@
 """How many of the targets each search finds.
 
-python benchmarks/search.py [NAME...]   the paper's grid: 1000 queries, 20 runs, by the yardstick
+python benchmarks/search.py [NAME...]   the paper's grid: 1000 queries, counted by the yardstick
 python benchmarks/search.py --tables    other pass/fail problems; needs SLGUI_DATA
 """
 
@@ -17,7 +17,7 @@ from slgui.app.datasets import data_set
 from slgui.app.planning import make_planner
 from slgui.engine.backtest.loop import Oracle, play
 
-RUNS = 20
+RUNS = {"auto": 20, "greedy": 20, "two-step": 5, "ens": 5, "random": 5}
 TABLES = ("oer-a", "oer-c", "crossed-barrel", "direct-arylation")
 
 
@@ -26,10 +26,11 @@ def paper_grid(acquisitions):
     print(f"The yardstick finds {truth.sum()} S-shaped curves among {len(truth)}.")
     for acquisition in acquisitions:
         for batch in (1, 100):
-            search = Search(search_design(acquisition=acquisition), 1000, batch, RUNS)
+            runs = RUNS[acquisition]
+            search = Search(search_design(acquisition=acquisition), 1000, batch, runs)
             start = time.process_time()
             search.run(Workers(1))
-            seconds = (time.process_time() - start) / RUNS
+            seconds = (time.process_time() - start) / runs
             found = np.array([truth[run["rows"]].sum() for run in search.results.values()])
             print(
                 f"{acquisition:9} batch {batch:3}: {found.mean():.1f} ({found.min()} to "
@@ -71,4 +72,4 @@ if __name__ == "__main__":
     if "--tables" in sys.argv:
         tables()
     else:
-        paper_grid(sys.argv[1:] or ("auto", "greedy", "two-step", "ens", "random"))
+        paper_grid(sys.argv[1:] or RUNS)

@@ -28,7 +28,9 @@ def cvsim(table, millivolts):
     cell = {"step_size": millivolts, "disk_radius": radius, "temperature": KELVIN}
     kinetics = (transfer["alpha"], transfer["k0"])
     if steps:
-        scheme = mechanisms.E_qC(*shared, *kinetics, steps[0]["kf"], 1e-9, **cell)
+        # Its rate constants act per time step.
+        per_step = steps[0]["kf"] * millivolts / 1000 / sweep["scan_rate"]
+        scheme = mechanisms.E_qC(*shared, *kinetics, per_step, 1e-12, **cell)
     elif transfer["k0"] > 100:
         scheme = mechanisms.E_rev(*shared, **cell)
     else:

@@ -7,9 +7,9 @@ import numpy as np
 from slgui.api import Floats
 from slgui_plugins.voltammetry.trace import Trace
 
-# How much of each fault alone ends a curve's claim to be S-shaped. The first four were fitted by
-# logistic regression on grids that are not reported (benchmarks/oracles.py --tune). The others
-# hardly occur in simulated curves, and are set loosely for measured ones.
+# How much of each fault alone ends a curve's claim to be S-shaped. The first four follow a logistic
+# regression on grids that are not reported; benchmarks/oracles.py --tune gives values near them.
+# The others hardly occur in simulated curves, and are set loosely for measured ones.
 TOLERATED = {
     "The return sweep lags behind the outward one.": 0.026,
     "The two sweeps differ in shape, as when the substrate runs out.": 0.0095,
