@@ -69,8 +69,6 @@ def lay_out(system: System, folder: Path, extras: str) -> None:
     _remove(folder, f"{_POSIX_SITE} {system.site}")
     if system.site != _POSIX_SITE:
         _remove(folder, f"bin lib/python{PYTHON}")
-        if (stray := folder / "lib").is_dir() and not any(stray.iterdir()):
-            stray.rmdir()
     uv = (sys.executable, "-m", "uv")
     run(*uv, "build", "--quiet", "--wheel", "--out-dir", wheels := folder.parent / "wheel")
     (wheel,) = wheels.glob("*.whl")
