@@ -103,7 +103,8 @@ def _comparable(data: Dataset, space: Floats, rng: np.random.Generator) -> tuple
         rows = rng.permutation(len(task.y))[:size]
         tasks.append(replace(task, x=task.x[rows], y=task.y[rows] * labelled))
     described = data.descriptors is not None and len(data.history) > 2
-    basis = "Compared by conditions" + ", descriptors" * described + " and results" * labelled + "."
+    *first, last = ["conditions", *["descriptors"] * described, *["results"] * labelled]
+    basis = f"Compared by {', '.join(first)}{' and ' * bool(first)}{last}."
     if not labelled:
         basis += f" Results count too once this campaign has {LABELLED_FROM}."
     if described and np.isnan(np.asarray(data.descriptors)).all():

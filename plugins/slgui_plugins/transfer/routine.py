@@ -16,7 +16,7 @@ class RoutineSettings(Settings):
     """How many then follow, one at a time, where the model is least sure."""
     picks: int = Field(9, ge=1, le=1000, title="Final picks")
     """How many of its likeliest successes the model names in the end."""
-    spacing: float = Field(0.02, ge=0, le=1, title="Least spacing")
+    spacing: float = Field(0.04, ge=0, le=1, title="Least spacing")
     """As a share of the ranges, how far apart the final picks must be to count as different."""
 
 

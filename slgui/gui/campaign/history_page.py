@@ -49,7 +49,8 @@ class HistoryPage(Page):
         self.comparing = TaskBar()
         self.add_button = button("Add a campaign or sheet…", self.ask, "primary")
         describe = {"This campaign's SMILES…": self.ask_smiles, "From a table…": self.ask_table}
-        self.header.addWidget(menu_button("Describe the tasks", describe))
+        self._describe = menu_button("Describe the tasks", describe)
+        self.header.addWidget(self._describe)
         self.header.addWidget(self.add_button)
 
         self.campaigns, self.table, self.map = QListWidget(), Table(), SimilarityMap()
@@ -57,6 +58,7 @@ class HistoryPage(Page):
         self.campaigns.itemChanged.connect(self._ticked, Qt.ConnectionType.QueuedConnection)
         self.campaigns.setFlow(QListWidget.Flow.LeftToRight)
         self.campaigns.setWrapping(True)
+        self.campaigns.setTextElideMode(Qt.TextElideMode.ElideNone)
         self.campaigns.setResizeMode(QListWidget.ResizeMode.Adjust)
         self.campaigns.setFixedHeight(56)
         self._offer = boxed(row("Tick the campaigns\nto learn from", self.campaigns, spacing=14))
@@ -97,6 +99,7 @@ class HistoryPage(Page):
         record, folder = self.shared.record, self.campaign.path.parent
         has_history, recents = bool(record.all("history")), recent()
         self._stack.setCurrentIndex(has_history)
+        self._describe.setVisible(has_history)
         set_role(self.add_button, "" if has_history else "primary")
         self._show_tabs()
         self._selected([])
@@ -158,6 +161,7 @@ class HistoryPage(Page):
 
     def _show_ticks(self) -> None:
         self.campaigns.clear()
+        self.campaigns.ensurePolished()  # or else the names are measured without their padding
         for path in self._nearby:
             item, used = QListWidgetItem(path.stem), bool(self._tasks_from(path))
             item.setCheckState(Qt.CheckState.Checked if used else Qt.CheckState.Unchecked)

@@ -10,7 +10,7 @@ from slgui.gui import files
 from slgui.gui.page import Page
 from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
-from slgui.gui.widgets import Card, Stat, button, column, label, row, set_role
+from slgui.gui.widgets import Card, Stat, boxed, button, column, label, row, set_role
 
 RATES = np.linspace(0, 1, 201)
 
@@ -43,8 +43,10 @@ class RoutineView(QWidget):
         rates = row(self.plot, column(self.table, compare), spacing=12)
         rates.setStretch(0, 2)
         rates.setStretch(1, 3)
-        self.setLayout(layout := column(row(*self.stats, spacing=12), Card("", step), rates))
-        layout.setStretch(2, 1)
+        self._rates = boxed(rates)
+        steps = row(*self.stats, spacing=12)
+        self.setLayout(layout := column(steps, Card("", step), self._rates, None))
+        layout.setStretch(2, 1000)
         layout.setContentsMargins(0, 10, 0, 0)
 
     def refresh(self) -> None:
@@ -73,6 +75,7 @@ class RoutineView(QWidget):
 
     def _show_rates(self) -> None:
         rates = (self.state.rates if self.state else {}) | self.others
+        self._rates.setVisible(bool(rates))
         self.plot.clear()
         for colour, (name, rate) in enumerate(rates.items()):
             self.plot.line(100 * RATES, rate.density(RATES), name, colour)

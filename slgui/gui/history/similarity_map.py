@@ -8,7 +8,7 @@ from slgui.gui.plots import Plot
 from slgui.gui.widgets import Combo, column, label, row
 
 NAMED = 8
-"""Only the nearest few are named; the others say their name under the pointer."""
+"""Only a few are named, the nearest first; the others say their name under the pointer."""
 
 
 class SimilarityMap(QWidget):
@@ -41,13 +41,14 @@ class SimilarityMap(QWidget):
 
         self.plot.points(x[:-1], y[:-1], "Earlier tasks", ids=names[:-1], tips=tip, size=11)
         self.plot.points(x[-1:], y[-1:], "This campaign", 3, size=18, symbol="star")
-        reach, named = max(np.ptp(x), np.ptp(y), 1e-6), [len(names) - 1]
+        reach, named = max(np.ptp(x), np.ptp(y), 1e-6), list[int]()
         for index in np.argsort(distances[-1, :-1]):
-            crowded = (np.abs(x[named] - x[index]) < 0.3 * reach) & (
-                np.abs(y[named] - y[index]) < 0.07 * reach
-            )
-            if len(named) <= NAMED and not crowded.any():
-                named.append(index)
+            # A name stands above its point, and only where it covers no other point or name.
+            beside, above = np.abs(x - x[index]) / reach, (y - y[index]) / reach
+            covers = (beside < 0.14) & (above > 0.01) & (above < 0.09)
+            meets = (beside[named] < 0.3) & (np.abs(above[named]) < 0.07)
+            if len(named) < NAMED and not covers.any() and not meets.any():
+                named.append(int(index))
                 name = names[index] if len(names[index]) <= 12 else names[index][:10] + "…"
                 self.plot.text(x[index], y[index], name, (0.5, 1.2), "muted")
         margin = np.array([-0.08, 0.08]) * reach
