@@ -207,7 +207,7 @@ def main():
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=200)
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--timeout", type=float, default=0.5, help="the longest silence, in s")
+    parser.add_argument("--timeout", type=float, default=1.0, help="the longest silence, in s")
     options = parser.parse_args()
     logging.disable()
     recording.RETRY_SECONDS = 0.1
