@@ -9,10 +9,11 @@ from typing import TYPE_CHECKING, Any, Self
 import pandas as pd
 
 from slgui.app import designs
-from slgui.app.prediction import Predictor
+from slgui.app.prediction import Predictor, with_past_levels
 from slgui.app.suggesting import Suggester
-from slgui.app.tables import read_candidates
+from slgui.app.tables import read_candidates, write_table
 from slgui.core.design import Design
+from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.parameters import tidy
 from slgui.core.progress import Progress
@@ -96,10 +97,33 @@ class Campaign:
         """Plan and record a batch. It is smaller than `count` if the candidates run out."""
         return self._suggester.suggest(count, progress or Progress(), budget)
 
-    def suggest(self, count: int = 1, progress: Progress | None = None) -> pd.DataFrame:
-        """`plan`, as a sheet to fill in: `id`, the parameters, and an empty column per result."""
-        batch = self.plan(count, progress)
+    def suggest(
+        self, count: int = 1, progress: Progress | None = None, out: FilePath | None = None
+    ) -> pd.DataFrame:
+        """`plan`, as a sheet to fill in: `id`, the parameters, and an empty column per result.
+
+        With `out` it is also written to that file, and is recorded only if that succeeds.
+        """
+        design = self.design
+
+        def write(batch: list[Experiment]) -> None:
+            if out:
+                write_table(batch_table(design, batch), out)
+
+        self.require_spare(out)
+        batch = self._suggester.suggest(count, progress or Progress(), None, write)
         return batch_table(self.design, batch)
+
+    def require_spare(self, path: FilePath | None) -> None:
+        """Refuse a file to write to, if it holds results that this campaign still awaits."""
+        if path and Path(path).is_file():
+            from slgui.app.importing import awaited_results
+
+            if ids := awaited_results(self.record(), path):
+                raise InputError(
+                    f"'{path}' holds results that are not recorded yet, such as that of {ids[0]}. "
+                    "Add them first, or choose another name."
+                )
 
     def add_results(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
         """Record a sheet of results, whole or not at all."""
@@ -124,7 +148,7 @@ class Campaign:
     def predict(self, table: FilePath | pd.DataFrame) -> pd.DataFrame:
         """For each row, `<objective>_mean` and `<objective>_sd` of a new measurement."""
         record = self.record()
-        conditions = read_candidates(table, record.design)
+        conditions = read_candidates(table, with_past_levels(record))
         predictions = Predictor(record).predict(conditions)
         if isinstance(table, pd.DataFrame) and len(table) == len(predictions):
             predictions.index = table.index
@@ -174,12 +198,15 @@ def batch_table(design: Design, experiments: Sequence[Experiment]) -> pd.DataFra
     results = pd.DataFrame(
         results_matrix(design, experiments, table), columns=[o.name for o in design.objectives]
     )
-    for parameter in design.parameters:
-        if parameter.kind == "mixture" and parameter.percent:
-            table[list(parameter.columns)] = tidy(100 * table[list(parameter.columns)].to_numpy())
-    return pd.concat(
-        [pd.DataFrame({"id": [e.id for e in experiments]}, dtype=str), table, results], axis=1
-    )
+    ids = pd.DataFrame({"id": [e.id for e in experiments]}, dtype=str)
+    return pd.concat([ids, as_in_sheets(design, table), results], axis=1)
+
+
+def as_in_sheets(design: Design, conditions: pd.DataFrame) -> pd.DataFrame:
+    """With percentages for the mixtures that are shown so."""
+    shown = (p for p in design.parameters if p.kind == "mixture" and p.percent)
+    columns = [column for p in shown for column in p.columns if column in conditions]
+    return conditions.assign(**{c: tidy(100 * conditions[c].to_numpy()) for c in columns})
 
 
 def experiments_table(design: Design, experiments: Sequence[Experiment]) -> pd.DataFrame:

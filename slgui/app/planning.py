@@ -9,6 +9,7 @@ import pandas as pd
 
 from slgui.api import Acquisition, Feature, Model
 from slgui.core.design import Design
+from slgui.core.errors import InputError
 from slgui.engine.candidates.listing import Size, size
 from slgui.engine.encoding import Encoding
 from slgui.engine.evidence import Evidence, conditions_table
@@ -17,6 +18,8 @@ from slgui.plugin_host.registry import registry
 from slgui.storage.record import Change, Record
 
 __all__ = ["Kept", "Size", "encoding_of", "evidence_of", "make_planner", "size"]
+
+MAX_RESULTS = 20_000
 
 
 def make_planner(design: Design, features: tuple[Feature, ...], seed: int | None = None) -> Planner:
@@ -31,6 +34,11 @@ def encoding_of(record: Record, *tables: pd.DataFrame) -> Encoding:
 
 
 def evidence_of(record: Record, encoding: Encoding) -> Evidence:
+    if len(record.finished) > MAX_RESULTS:
+        raise InputError(
+            f"A campaign is planned from at most {MAX_RESULTS:,} results, and this one has "
+            f"{len(record.finished):,}. Exclude some, or start a campaign from a part of them."
+        )
     evidence = Evidence.of(record.design, encoding, record.finished)
     if not record.all("history"):
         return evidence

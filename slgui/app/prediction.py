@@ -5,12 +5,25 @@ import pandas as pd
 
 from slgui.api import Fitting, Posterior
 from slgui.app.planning import Kept, encoding_of, evidence_of, make_planner
+from slgui.core.design import Design
 from slgui.core.errors import InputError
+from slgui.core.parameters import Choice
 from slgui.core.progress import Progress
 from slgui.core.value import Floats
 from slgui.storage.record import Record
 
 _ROWS_AT_ONCE = 20_000
+
+
+def with_past_levels(record: Record) -> Design:
+    """The design with the levels that have been dropped from it, which the model still knows."""
+
+    def widened(choice: Choice) -> Choice:
+        met = (e.conditions[choice.name] for e in record.experiments if choice.name in e.conditions)
+        return choice.model_copy(update={"values": tuple(dict.fromkeys([*choice.values, *met]))})
+
+    parameters = (widened(p) if isinstance(p, Choice) else p for p in record.design.parameters)
+    return record.design.model_copy(update={"parameters": tuple(parameters)})
 
 
 class Predictor:

@@ -1,5 +1,6 @@
 """Plans the next batch and records it."""
 
+from collections.abc import Callable
 from threading import Lock
 from typing import Any
 
@@ -29,7 +30,14 @@ class Suggester:
         self._made_for: object = None
         self._provenance: dict[str, Any] = {}
 
-    def suggest(self, count: int, progress: Progress, budget: int | None) -> list[Experiment]:
+    def suggest(
+        self,
+        count: int,
+        progress: Progress,
+        budget: int | None,
+        hand_over: Callable[[list[Experiment]], None] = lambda batch: None,
+    ) -> list[Experiment]:
+        """`hand_over` gets the batch before it is saved; if that raises, nothing is."""
         if not 1 <= count <= MAX_BATCH:
             raise InputError(f"Ask for 1 to {MAX_BATCH} experiments at a time, not {count}.")
         with self._lock:
@@ -50,7 +58,9 @@ class Suggester:
                     plural = "s" * (len(suggestions) > 1)
                     change.what = f"Planned batch {number}: {len(suggestions)} experiment{plural}"
                     kept.save(change)
-                    return [change.add_experiment(batch=number, **vars(s)) for s in suggestions]
+                    batch = [change.add_experiment(batch=number, **vars(s)) for s in suggestions]
+                    hand_over(batch)
+                    return batch
 
     def _planner_for(self, record: Record) -> BatchPlanner:
         design, encoding = record.design, encoding_of(record)

@@ -173,7 +173,7 @@ def _notes(record: Record, worklist: Worklist, asked: Sequence[Experiment]) -> l
     if again := len(plates.exported(record) & {e.id for e in asked}):
         notes.append(
             f"This includes {wells_text(again)} of an earlier worklist, in the same places. "
-            "If that one was run, export only the new experiments."
+            "If that one was run, export only the new experiments (--only-new)."
         )
     pairs = zip(asked, fillings, strict=True)
     if rounded := sum(e.conditions != filling.experiment.conditions for e, filling in pairs):

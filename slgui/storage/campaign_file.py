@@ -38,6 +38,7 @@ _CAUSES = {
     "SQLITE_CORRUPT": "is damaged. Use a backup copy.",
     "SQLITE_BUSY": "is held by another program. Nothing was changed; try again.",
     "SQLITE_FULL": "cannot be saved, because the disk is full. Nothing was changed.",
+    "SQLITE_IOERR": "cannot be read or saved: the disk is full, or the drive is out of reach.",
     "SQLITE_READONLY": "is read-only. Copy it to a folder where you may write.",
     "SQLITE_CANTOPEN": "cannot be opened or saved here. Copy it to a folder where you may write.",
 }
@@ -95,6 +96,18 @@ class Transaction:
         digest = hashlib.sha256(data).hexdigest()
         self._execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
         return digest
+
+
+def is_campaign(path: Path) -> bool:
+    """By its content, whatever it is called."""
+    if not path.is_file():
+        return False
+    # SQLite is asked, since closing a file of our own would drop this process's locks on it.
+    try:
+        with closing(sqlite3.connect(f"{path.absolute().as_uri()}?immutable=1", uri=True)) as file:
+            return file.execute("PRAGMA application_id").fetchone()[0] == APPLICATION_ID
+    except sqlite3.Error:
+        return False
 
 
 @contextmanager

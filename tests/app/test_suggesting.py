@@ -276,3 +276,22 @@ def test_every_suggestion_obeys_a_random_design_and_none_repeats(create, seed):
     assert all(table[name].between(*ends).all() for name, ends in mixture["bounds"].items())
     if step := mixture["step"]:
         assert (parts / step).to_numpy() == pytest.approx((parts / step).round().to_numpy())
+
+
+def test_a_level_that_has_run_out_can_still_be_predicted(create):
+    salt = {"name": "salt", "kind": "choice", "values": ["KI", "KBr", "KCl"]}
+    campaign = create([salt])
+    campaign.add_results(pd.DataFrame({"salt": salt["values"], "y": [9, 1, 2]}))
+    campaign.set_design(campaign.design.replace(parameters=[salt | {"values": ["KBr", "KCl"]}]))
+    assert campaign.predict(campaign.experiments()).y_mean.argmax() == 0
+    with pytest.raises(InputError, match="'KF' is not a salt"):
+        campaign.predict(pd.DataFrame({"salt": ["KF"]}))
+
+
+def test_more_results_than_the_limit_are_kept_but_not_planned_from(create, monkeypatch):
+    monkeypatch.setattr("slgui.app.planning.MAX_RESULTS", 2)
+    campaign = create()
+    campaign.add_results(pd.DataFrame({"a": [1, 2, 3], "b": 1, "y": [4, 5, 6]}))
+    with pytest.raises(InputError, match="at most 2 results"):
+        campaign.suggest(1)
+    assert len(campaign.experiments()) == 3

@@ -82,6 +82,8 @@ def test_a_round_from_specification_to_export(slgui):
         ("suggest a.slgui -n 0", "Ask for 1 to"),
         ("suggest a.slgui --out nowhere/batch.csv", "no folder"),
         ("suggest a.slgui --out a.slgui", "cannot hold a table"),
+        ("suggest a.slgui --out batch.xls", "as .csv or .xlsx"),
+        (f"suggest a.slgui --out {'n' * 246}.csv", "cannot be written"),
         ("suggest spec.toml", "not a campaign file"),
         ("suggest b.slgui", "no campaign file"),
         ("run a.slgui --budget 5", "by hand"),
@@ -95,6 +97,35 @@ def test_bad_input_gets_one_message_and_changes_nothing(slgui, tmp_path, line, w
     assert words in message
     assert len(message.splitlines()) == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+def test_a_campaign_under_any_name_is_never_written_over(slgui):
+    slgui("new run.db --spec spec.toml")
+    assert "is a campaign" in slgui("export run.db --out run.db", status=2)
+    assert len(slgui("suggest run.db -n 2")) == 2
+
+
+@pytest.mark.parametrize("command", ["suggest", "export"])
+def test_a_filled_in_sheet_is_written_over_only_once_it_is_recorded(slgui, tmp_path, command):
+    slgui("new a.slgui --spec spec.toml")
+    batch = slgui("suggest a.slgui -n 2")
+    batch.assign(overpotential=[0.4, 0.5]).to_csv("batch.csv", index=False)
+    assert "not recorded yet" in slgui(f"{command} a.slgui --out batch.csv", status=2)
+    assert "2 matched" in slgui("add a.slgui batch.csv")
+    slgui(f"{command} a.slgui --out batch.csv")
+
+
+def test_predictions_show_a_mixture_in_the_percentages_that_it_came_in(slgui, tmp_path):
+    (tmp_path / "t.csv").write_text("Ni,Fe,Co,y\n10,60,30,1\n50,25,25,2\n80,0,20,4\n")
+    slgui("new a.slgui --table t.csv --maximize y")
+    assert slgui("predict a.slgui t.csv").Ni.tolist() == [10, 50, 80]
+
+
+def test_candidates_that_the_design_rules_out_are_counted(slgui, tmp_path):
+    rows = "90,XPhos,1,0\n92,XPhos,1,0\n90,SPhos,0.5,0.5\n"
+    (tmp_path / "pool.csv").write_text("temperature,ligand,Ni,Fe\n" + rows)
+    (tmp_path / "spec.toml").write_text('candidates = "pool.csv"' + SPEC, encoding="utf-8")
+    assert "1 of the listed candidates" in slgui("new a.slgui --spec spec.toml")
 
 
 def test_a_replay_finds_most_of_a_real_plates_top(slgui, data):

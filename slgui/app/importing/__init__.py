@@ -6,8 +6,18 @@ from slgui.app.importing.previews import (
     Preview,
     add_results,
     apply,
+    awaited_results,
     preview,
     preview_typed,
 )
 
-__all__ = ["KINDS", "Line", "Preview", "add_results", "apply", "preview", "preview_typed"]
+__all__ = [
+    "KINDS",
+    "Line",
+    "Preview",
+    "add_results",
+    "apply",
+    "awaited_results",
+    "preview",
+    "preview_typed",
+]

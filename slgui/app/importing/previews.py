@@ -14,8 +14,8 @@ from slgui.app.importing.matching import ALIAS, FILE, Match, Matching
 from slgui.app.importing.merging import listed, merge
 from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
-from slgui.core.errors import InputError
-from slgui.core.experiment import LEARNT, Experiment, status_of
+from slgui.core.errors import InputError, SlguiError
+from slgui.core.experiment import LEARNT, PENDING, Experiment, status_of
 from slgui.core.parameters import Choice, Number
 from slgui.storage.record import Record
 from slgui.storage.sheets.entries import Entry
@@ -110,6 +110,16 @@ def preview(record: Record, source: Source, answers: Answers | None = None) -> P
         record, Reading(sheet, columns.remembered(record, sheet) | {**(answers or {})})
     )
     return replace(found, again=lambda later: preview(later, sheet, answers))
+
+
+def awaited_results(record: Record, source: Source) -> list[str]:
+    """The ids of the awaited experiments for which a file has results; none if it is no sheet."""
+    awaited = {e.id for e in record.experiments if e.status in PENDING}
+    try:
+        changes = preview(record, source).changes if awaited else []
+    except SlguiError:
+        return []
+    return [e.id for e in changes if e.id in awaited and e.results]
 
 
 def preview_typed(

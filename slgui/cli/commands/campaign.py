@@ -21,8 +21,9 @@ def suggest(
     from slgui.app.campaign import Campaign
 
     terminal.check_out(out)
-    batch = Campaign.open(file).suggest(count, terminal.progress())
-    terminal.show_table(batch, out)
+    batch = Campaign.open(file).suggest(count, terminal.progress(), out)
+    if not out:
+        terminal.show_table(batch)
     if len(batch) < count:
         say(f"Only {len(batch)} of the {count} could be planned: no other candidate is left.")
 
@@ -34,12 +35,16 @@ def predict(
     out: Out = None,
 ) -> None:
     """What the model expects at the conditions in a sheet."""
-    from slgui.app.campaign import Campaign
+    from slgui.app.campaign import Campaign, as_in_sheets
+    from slgui.app.prediction import Predictor, with_past_levels
     from slgui.app.tables import read_candidates
 
     campaign = Campaign.open(file)
-    conditions = read_candidates(table, campaign.design)
-    terminal.show_table(conditions.join(campaign.predict(conditions)), out)
+    campaign.require_spare(out)
+    record = campaign.record()
+    conditions = read_candidates(table, with_past_levels(record))
+    predictions = Predictor(record).predict(conditions)
+    terminal.show_table(as_in_sheets(record.design, conditions).join(predictions), out)
 
 
 @app.command()

@@ -14,4 +14,6 @@ def export(file: CampaignFile, out: Out = None) -> None:
     from slgui.app.campaign import Campaign
 
     terminal.check_out(out)
-    terminal.show_table(Campaign.open(file).experiments(), out)
+    campaign = Campaign.open(file)
+    campaign.require_spare(out)
+    terminal.show_table(campaign.experiments(), out)

@@ -84,5 +84,11 @@ def new(
         design, candidates = read_specification(spec)
         campaign = Campaign.create(file, chosen(design), {"candidates": candidates})
     record = campaign.record()
-    count = size(record.design, record.table("candidates"))
+    listed = record.table("candidates")
+    count = size(record.design, listed)
+    if listed is not None and (left := len(listed.drop_duplicates()) - count.count) > 0:
+        say(
+            f"{left:,.0f} of the listed candidates will not be suggested: they lie outside the "
+            "ranges or steps, break a rule, or cannot be made from the stocks."
+        )
     say(f"Created {file}, with {count} and {len(record.finished)} results.")

@@ -11,6 +11,7 @@ import pandas as pd
 
 from slgui.core.errors import FileError, InputError
 from slgui.core.text import number_text
+from slgui.storage.campaign_file import is_campaign
 from slgui.storage.sheets.formulas import guard
 from slgui.storage.sheets.numbers import Cell, parse_number
 from slgui.storage.sheets.source import open_sheet
@@ -45,6 +46,8 @@ def write_bytes(path: Path, data: bytes) -> None:
         if path.exists() and not path.is_file():
             path.write_bytes(data)  # a pipe or a device cannot be replaced
             return
+        if is_campaign(path):
+            raise InputError(f"{path} is a campaign, and is never written over.")
         try:
             partial.write_bytes(data)
             partial.replace(path.resolve())
