@@ -18,7 +18,7 @@ from slgui.core.units import header_unit, split_header
 from slgui.core.value import Floats
 from slgui.engine.shapes import find_mixtures, mixture_settings, number_settings
 from slgui.storage.sheets import roles
-from slgui.storage.sheets.conditions import SUM_TOLERANCE, read_numbers
+from slgui.storage.sheets.conditions import BLANK, SUM_TOLERANCE, read_numbers
 from slgui.storage.sheets.entries import find_fields, read_entries, read_statuses
 from slgui.storage.sheets.questions import Answers
 from slgui.storage.sheets.reading import Reading, expecting
@@ -28,8 +28,6 @@ from slgui.storage.sheets.source import Source, open_sheet
 
 Goals = Mapping[str, str] | Sequence[Objective]
 """Columns with their goals, as {"yield": "maximize"}, or objectives named after columns."""
-BLANK = "none"
-"""The level that an empty cell stands for, as where no additive was used."""
 
 
 @dataclass(frozen=True)

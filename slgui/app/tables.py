@@ -6,7 +6,7 @@ import pandas as pd
 
 from slgui.core.errors import InputError
 from slgui.core.space import Space
-from slgui.storage.sheets.conditions import read_conditions
+from slgui.storage.sheets.conditions import read_conditions, with_blank_levels
 from slgui.storage.sheets.formulas import guard, unguard
 from slgui.storage.sheets.questions import Answers, Question, Unsettled, parse_answers
 from slgui.storage.sheets.reading import Reading, expecting
@@ -49,7 +49,7 @@ def read_candidates(source: Source, space: Space, answers: Answers | None = None
     reading = Reading(open_sheet(source, expecting(space.columns), answers), answers or {})
     sheet, columns = reading.sheet, reading.find(space.columns)
     sheet.require_rows()
-    table = read_conditions(reading, space, columns)
+    table = with_blank_levels(reading, space, read_conditions(reading, space, columns))
     for question in reading.open_questions:
         if question.key.startswith("level:"):
             cause = question.text.removesuffix(" Is it a new one?")

@@ -112,3 +112,17 @@ def test_published_tables_give_their_published_designs(data):
     arylation = infer(data / "pools" / "direct_arylation.csv", {"yield": "maximize"}).design
     assert set(arylation.columns) == {"Base", "Ligand", "Solvent", "Concentration", "Temp_C"}
     assert len(arylation.parameter("Ligand").smiles) == 12
+
+
+def test_the_sheet_that_made_a_campaign_can_be_predicted_and_added_to(tmp_path):
+    sheet = "T,additive,yield\n90,,10\n100,KI,30\n"
+    campaign = create_from_table(tmp_path / "a.slgui", Pasted(sheet), {"yield": "maximize"})
+    assert len(campaign.predict(Pasted(sheet))) == 2
+    assert campaign.add_results(Pasted(sheet + "95,,12\n")).summary == "1 added, 2 skipped"
+    assert campaign.experiments().additive.tolist() == ["none", "KI", "none"]
+
+
+def test_a_level_keeps_its_chemists_spelling_and_else_its_commonest():
+    rows = "koac,1\nkoac,2\nKOAc,3\nKOAC,4\nWater,5\nwater,6\nwater,7\n"
+    design = infer(Pasted("base,yield\n" + rows), {"yield": "maximize"}).design
+    assert design.parameter("base").values == ("KOAc", "water")

@@ -128,3 +128,20 @@ def test_answers_are_taken_from_options():
 def test_published_tables_read_as_pandas_reads_them(data):
     for path in [*(data / "pools").glob("*.csv"), data / "oer" / "plate_3496.csv"]:
         pd.testing.assert_frame_equal(read_table(path), pd.read_csv(path), check_dtype=False)
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n"])
+@pytest.mark.parametrize("last", ["mean;;3,5;", "9;None", '9;"a;b";1;1', ";;;", "1;a;2;3;4\n1;a;2"])
+def test_a_large_file_is_read_as_a_small_one_is(monkeypatch, end, last):
+    text = end.join(["Plate 3;;;", "id;salt;x;y", "007; NA;0,5;", "1E5;µ;1,25;2", last])
+
+    def outcome():
+        try:
+            return read_table(Pasted(text)).to_csv()
+        except InputError as error:
+            return str(error)
+
+    small = outcome()
+    monkeypatch.setattr("slgui.storage.sheets.delimited._LARGE", len(text) - 1)
+    assert outcome() == small
+    assert "007,NA,0.5," in small or "row 5 has 5 cells" in small

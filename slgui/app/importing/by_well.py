@@ -116,7 +116,8 @@ def _likely(
             continue
         # Scores and zeros recur by chance; several different values, or a long one, do not.
         telling = len(set(equal)) > 1 and (len(equal) > 5 or any(value % 1 for value in equal))
-        if measured and not clashes and (seen or telling):
+        # Two plates on which nothing happened even give the very same file.
+        if measured and not clashes and (telling or (seen and len(set(equal)) > 1)):
             repeated.append(title)
         elif equal and (
             3 * clashes <= len(measured) or len({v for v in equal if v % 1}) > clashes / 4

@@ -10,7 +10,7 @@ from slgui.core.errors import InputError
 from slgui.core.parameters import Choice, Mixture
 from slgui.core.text import fold
 from slgui.storage.record import Record
-from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions
+from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions, with_blank_levels
 from slgui.storage.sheets.entries import Entry, find_fields, read_entries
 from slgui.storage.sheets.layout import Expected
 from slgui.storage.sheets.questions import Answers
@@ -126,6 +126,8 @@ def entries_of(
         if not objective.unit and (unit := read.unit):
             reading.remarks.append(f"{objective.name} has no unit, so it is recorded in {unit}.")
     conditions = read_conditions(reading, design, columns)
+    if not fields.keys() & {"id", "well"}:  # with those, an empty cell changes nothing
+        conditions = with_blank_levels(reading, design, conditions)
     numbers = {str(n): v.to_numpy() for n, v in conditions.items() if v.dtype == np.float64}
     numbers |= {name: read.values for name, read in results.items()}
     return read_entries(reading, conditions, results, fields), Rounding.of(record, numbers)

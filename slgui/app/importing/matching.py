@@ -20,6 +20,8 @@ from slgui.storage.sheets.reading import ABSENT, Reading
 ALIAS, FILE = "import-alias", "import-file"
 """Kinds of record: an experiment's id by the id in a sheet, and a file's name by its hash."""
 _ISSUED = re.compile(r"[K-Z]{3}-\d{3,}", re.IGNORECASE)
+_MOST_PLANNED = 384
+"""More new rows than this without a result are a list of candidates, not a batch."""
 _FAR = 0.15
 """The share of a range beyond which a condition is another one, not one set a little off."""
 
@@ -224,11 +226,34 @@ class Matching:
                 self._claimed.add(found.id)
         new = [(entry, alike) for entry, alike in waiting if entry.row not in again]
         new.sort(key=lambda pair: not pair[0].has_outcome)
-        matches += [self._to_awaited(entry, alike) for entry, alike in new]
+        unfilled = [
+            entry for entry, alike in new if not (alike or entry.has_outcome or entry.status)
+        ]
+        planned = {e.row for e in unfilled} if unfilled and self._are_planned(unfilled) else ()
+        matches += [
+            Match(entry) if entry.row in planned else self._to_awaited(entry, alike)
+            for entry, alike in new
+        ]
         old = [(entry, alike) for entry, alike in waiting if entry.row in again]
         if old and self._are_new(old, again):
             return matches + [self._to_awaited(entry, alike) for entry, alike in old]
         return matches + [Match(entry, again[entry.row], "conditions") for entry, _ in old]
+
+    def _are_planned(self, unfilled: Sequence[Entry]) -> bool:
+        """Whether new conditions without a result are experiments of the chemist's own."""
+        listing = self.record.get("table", "candidates") or len(unfilled) > _MOST_PLANNED
+        answer = self.reading.ask(
+            "unfilled",
+            f"{self.sheet.place(unfilled[0].row)} has new conditions and no result. "
+            "Will you run such rows?",
+            {"plan": "yes, add them as planned", "skip": "no, leave them out"},
+            default="skip" if listing else "plan",
+        )
+        if answer == "plan":
+            self.reading.remarks.append(
+                f"New rows without a result are added as planned: {len(unfilled)}."
+            )
+        return answer == "plan"
 
     def _are_new(
         self, old: list[tuple[Entry, list[Experiment]]], again: dict[int, Experiment]
@@ -247,6 +272,12 @@ class Matching:
             {"old": "no, they were imported before", "new": "yes, replicates that came out equal"},
             default=None if awaited and not self.seen else "old",
         )
+        if answer == "old" and not self.seen:
+            self.reading.remarks.append(
+                f"Rows with the conditions and result of a recorded experiment count as imported "
+                f"before: {len(old)}, such as row {self.sheet.lines[entry.row]}. If they are "
+                "further replicates, answer repeats=new."
+            )
         return answer == "new"
 
     def _to_awaited(self, entry: Entry, alike: Sequence[Experiment]) -> Match:

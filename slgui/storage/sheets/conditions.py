@@ -22,6 +22,8 @@ NOTHING = frozenset(("nan", "n/a", "na", "#n/a", "null", "-", "--"))
 SUM_TOLERANCE = 0.025
 """How far from 1 the rounded fractions of a mixture may add up."""
 NEW_LEVEL = "new"
+BLANK = "none"
+"""The level that an empty cell stands for, as where no additive was used."""
 
 
 class Labels:
@@ -49,7 +51,7 @@ class Labels:
 def _forms(text: str) -> list[object]:
     forms: list[object] = [("plain", plain(text)), fold(text)]
     # A spreadsheet makes 7 of '007', 100000 of '1E5', and a date of '1-2'.
-    if (written := parse_number(text)) and not written.unit and not written.bound:
+    if (written := parse_number(text)) and not (written.unit or written.bound or written.bracketed):
         forms.append(written.comma if written.point is None else written.point)
     elif date := re.fullmatch(r"(?:\d{4}-)?(\d\d?)[-/](\d\d?)", text):
         forms.append(frozenset(map(int, date.groups())))
@@ -91,6 +93,27 @@ def read_levels(reading: Reading, column: Column, choice: Choice) -> NDArray[Any
             reading.remarks.append(f"'{text}' is read as {level}.")
         levels.append(level)
     return np.array(levels, dtype=object)[column.codes]
+
+
+def with_blank_levels(reading: Reading, space: Space, table: pd.DataFrame) -> pd.DataFrame:
+    """Where conditions must be whole, an empty cell is the level that reads as empty.
+
+    That is `BLANK`, and in a DataFrame also the 'None' or 'NA' that pandas has taken for missing.
+    A column that spells the level out somewhere means something else by an empty cell.
+    """
+    started = table.notna().any(axis=1) | (table.shape[1] == 1)
+    for choice in (p for p in space.parameters if isinstance(p, Choice) and p.name in table):
+        column = table[choice.name]
+        levels = [
+            level
+            for level in choice.values
+            if level == BLANK or (reading.sheet.frame and fold(level) in (BLANK, *NOTHING))
+        ]
+        blank = column.isna() & started
+        if len(levels) == 1 and blank.any() and not (column == levels[0]).any():
+            reading.remarks.append(f"An empty {choice.name} is read as '{levels[0]}'.")
+            table = table.assign(**{choice.name: column.mask(blank, levels[0])})
+    return table
 
 
 def read_fractions(reading: Reading, columns: Sequence[Column], mixture: Mixture) -> Floats:

@@ -31,6 +31,7 @@ class Written(NamedTuple):
     comma: float | None
     bound: Literal["", "<", ">"] = ""
     unit: str = ""
+    bracketed: bool = False
 
     @property
     def mark(self) -> Mark:
@@ -56,7 +57,7 @@ def _parse(text: str) -> Written | None:
     match = _NUMBER.fullmatch(plain(_SUPERSCRIPTS.sub("^", text).replace("º", "°")))
     if not match:
         return None
-    negative = match["sign"] == "-" or match["open"] or match["minus"]
+    negative = match["sign"] == "-" or match["minus"]
     digits = match["digits"].replace(" ", "").replace("'", "")
 
     def value(mark: str, group: str) -> float | None:
@@ -73,4 +74,4 @@ def _parse(text: str) -> Written | None:
     bound: Literal["", "<", ">"] = ""
     if match["bound"]:
         bound = "<" if match["bound"][0] in "<≤" else ">"
-    return Written(point, comma, bound, match["unit"] or match["money"] or "")
+    return Written(point, comma, bound, match["unit"] or match["money"] or "", bool(match["open"]))

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -111,12 +112,14 @@ class Reading:
             lambda name, header: _stem(header) == fold(name) and bool(header_unit(header)),
             lambda name, header: fold(_suffixed(header)[0]) == fold(name),
         )
-        for test in tests:
+        # A column that was filled in beside the empty one of a batch sheet is the one meant.
+        for filled, test in product((True, False), tests):
             wanted = [
                 n for n in names if n not in self.used and f"column:{n}" not in self.questions
             ]
             for name in wanted:
                 fits = [column for column in self.unused if test(name, column.header)]
+                fits = [column for column in fits if not filled or column.filled.any()]
                 rivals = sum(test(other, c.header) for other in wanted for c in fits[:1])
                 if len(fits) == 1 and rivals == 1:
                     self.take(name, fits[0])
@@ -169,6 +172,8 @@ class Reading:
                     continue
                 units[code] = unit or given
             values[code], bounds[code] = self._value(written, column, code), written.bound
+            if written.bracketed and self._brackets_negate(column, code):
+                values[code] *= -1
             units[code] = written.unit or units[code]
         known = ~np.isnan(values)
         unit = unit or given or next(filter(None, units[known]), "")
@@ -185,6 +190,17 @@ class Reading:
     @property
     def _commas(self) -> bool:
         return self.answers.get("decimal") == "comma" or self.sheet.has_decimal_commas
+
+    def _brackets_negate(self, column: Column, code: int) -> bool:
+        """To an accountant (5) is -5; to a chemist it may be an isolated yield."""
+        if "brackets" not in self.questions:
+            place = self.sheet.place(column.first_row(code), column)
+            self.ask(
+                "brackets",
+                f"{place}: what do the brackets in '{column.distinct[code]}' mean?",
+                {"nothing": "the number counts as it is", "minus": "the number is negative"},
+            )
+        return self.answers.get("brackets") == "minus"
 
     def _value(self, written: Written, column: Column, code: int) -> float:
         point, comma = written.point, written.comma

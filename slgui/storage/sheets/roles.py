@@ -135,15 +135,20 @@ def is_numeric(reading: Reading, column: Column) -> bool:
     return False
 
 
+def _has_inner_capital(text: str) -> bool:
+    return bool(re.match(r"(?=.*[a-z])[^a-z].*(?<=[A-Za-z])[A-Z]", text))
+
+
 def own_levels(reading: Reading, column: Column) -> NDArray[Any]:
-    """Each row's level, with 'Xphos' taken for the commoner 'XPhos'; Co and CO stay apart."""
+    """Each row's level, with 'Xphos' taken for 'XPhos'; Co and CO stay apart."""
     counts: Counter[str] = Counter()
     for cell, count in zip(column.distinct, np.bincount(column.codes), strict=True):
         counts[cell_text(cell)] += count
     structures = is_smiles(column)
     usual: dict[str, str] = {}
     levels = {}
-    for text, _ in counts.most_common():
+    # Nobody types the capitals of 'KOAc' by accident, so that spelling leads even if it is rare.
+    for text in sorted(counts, key=lambda text: (not _has_inner_capital(text), -counts[text])):
         other = usual.setdefault(fold(text), text)
         apart = structures or len(text) < 3 or all(map(_FORMULA.fullmatch, (text, other)))
         levels[text] = text if apart and plain(text) != plain(other) else other

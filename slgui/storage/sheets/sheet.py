@@ -26,17 +26,16 @@ class Column:
     """Objects that are each a `Cell`, or floats with NaN for empty."""
 
     @cached_property
-    def _factors(self) -> tuple[Ints, list[Cell]]:
-        codes, found = pd.factorize(self.cells, use_na_sentinel=False)
-        return codes, [
-            unguard(clean(cell)) if isinstance(cell, str) else cell if cell == cell else ""
-            for cell in found.tolist()
-        ]
+    def _factors(self) -> tuple[Ints, NDArray[Any]]:
+        return pd.factorize(self.cells, use_na_sentinel=False)
 
-    @property
+    @cached_property
     def distinct(self) -> list[Cell]:
         """Each different cell, so that a long column is read once per value."""
-        return self._factors[1]
+        return [
+            unguard(clean(cell)) if isinstance(cell, str) else cell if cell == cell else ""
+            for cell in self._factors[1].tolist()
+        ]
 
     @property
     def codes(self) -> Ints:
@@ -63,24 +62,23 @@ class Column:
         """The values, if every cell is empty or a number as a program would write it."""
         if self.cells.dtype != object:
             return None if np.isinf(self.cells).any() else self.cells
-        filled = self.cells != ""
-        values = np.full(len(filled), np.nan)
+        codes, found = self._factors
+        filled = found != ""
+        values = np.full(len(found), np.nan)
         try:
-            values[filled] = self.cells[filled].astype(float)
+            values[filled] = found[filled].astype(float)
         except ValueError:
             return None
         # Python also takes 'nan', 'inf' and '1_2' for numbers.
-        return values if np.isfinite(values[filled]).all() and "_" not in self.typed else None
+        plain = np.isfinite(values[filled]).all() and "_" not in self.typed
+        return values[codes] if plain else None
 
     @cached_property
     def typed(self) -> str:
-        """All the text in the column, a cell to a line."""
+        """Each different text in the column, one to a line."""
         if self.cells.dtype != object:
             return ""
-        try:
-            return "\n".join(self.cells.tolist())
-        except TypeError:
-            return "\n".join(cell for cell in self.cells.tolist() if isinstance(cell, str))
+        return "\n".join([cell for cell in self._factors[1].tolist() if isinstance(cell, str)])
 
     @cached_property
     def marks(self) -> set[Mark]:
@@ -101,7 +99,8 @@ class Sheet:
     """The SHA-256 of the file, if it came from one."""
     grid: bool = False
     """It was laid out as a plate: its values have no header of their own."""
-
+    frame: bool = False
+    """It came from a DataFrame."""
     row_names: tuple[str, ...] = ()
     """What to call the rows in a message, where the user sees no row numbers."""
 

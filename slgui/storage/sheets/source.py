@@ -141,7 +141,7 @@ def _from_frame(frame: pd.DataFrame) -> Sheet:
             plain = [cell.item() if isinstance(cell, np.generic) else cell for cell in found]
             cells = np.array([*map(as_cell, plain), ""], dtype=object)[codes]
         columns.append(Column(clean(str(header)), cells))
-    return Sheet("The table", tuple(columns), np.arange(1, len(frame) + 1))
+    return Sheet("The table", tuple(columns), np.arange(1, len(frame) + 1), frame=True)
 
 
 def _nested(series: pd.Series) -> bool:

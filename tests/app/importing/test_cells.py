@@ -1,6 +1,9 @@
 """Bounds, words, levels, mixtures and statuses."""
 
+import io
+
 import openpyxl
+import pandas as pd
 import pytest
 
 from slgui.app import editing, importing
@@ -52,13 +55,49 @@ def test_an_error_cell_in_a_workbook_is_not_taken_for_empty(bench, tmp_path):
 
 
 def test_an_empty_result_stays_planned(bench):
-    bench.add("id,temperature,ligand,yield\na,90,XPhos,\nb,105,None,3\n,100,SPhos,\n")
-    assert [e.status for e in bench.record.experiments] == [
-        "planned",
-        "measured",
-        "planned",
-        "planned",
-    ]
+    bench.add("id,temperature,ligand,yield\na,90,XPhos,\nb,105,None,3\n")
+    assert [bench[id].status for id in "ab"] == ["planned", "measured"]
+
+
+def test_new_conditions_without_a_result_are_planned_once_and_await_it(make):
+    bench = make([])
+    for _ in range(2):
+        bench.add("temperature,ligand,yield\n100,SPhos,\n95,,\n")
+        assert [e.status for e in bench.record.experiments] == ["planned"]
+    bench.add("temperature,ligand,yield\n100,SPhos,7\n")
+    assert [e.status for e in bench.record.experiments] == ["measured"]
+
+
+def test_the_unfilled_rows_of_a_list_of_candidates_are_not_planned(make):
+    pool = pd.DataFrame({"temperature": [90, 95], "ligand": "XPhos"})
+    bench = make([], candidates=pool)
+    assert bench.add(pool.assign(**{"yield": [5, None]})).summary == "1 added, 1 skipped"
+    long = pd.DataFrame({"temperature": range(400), "ligand": "XPhos", "yield": None})
+    assert not make([]).add(long).changes
+
+
+@pytest.mark.parametrize(("answer", "value"), [("nothing", 85), ("minus", -85)])
+def test_a_number_in_brackets_is_a_question(bench, answer, value):
+    with pytest.raises(Unsettled, match=r"row 2.*brackets in '\(85\)'"):
+        bench.add("id,yield\na,(85)\n")
+    bench.add("id,yield\na,(85)\n", brackets=answer)
+    assert bench.values() == {"a": value}
+
+
+@pytest.mark.parametrize("header", ["Yield", "Yield (%)"])
+def test_results_put_beside_the_batchs_empty_column_are_read(bench, header):
+    bench.add(f"id,yield,{header}\na,,5\n")
+    assert bench.values() == {"a": 5}
+
+
+def test_the_level_none_is_recognised_after_pandas_has_taken_it_for_missing(make):
+    bench = make([], parameter=[{"name": "salt", "kind": "choice", "values": ["KI", "None"]}])
+    frame = pd.read_csv(io.StringIO("salt,yield\nNone,1\nKI,9\n"))
+    bench.add(frame)
+    assert bench.campaign.experiments().salt.tolist() == ["None", "KI"]
+    assert bench.campaign.predict(frame).yield_mean.argmin() == 0
+    with pytest.raises(InputError, match="row 2, column 'salt'"):
+        bench.add("salt,yield\n,3\nKI,2\n")
 
 
 def test_levels_and_ids_that_look_like_something_else_stay_text(make):

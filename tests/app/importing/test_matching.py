@@ -249,3 +249,21 @@ def test_shuffled_overlapping_sheets_put_each_result_on_its_experiment(make, see
             sent[e.id] = truth[e.id]
         bench.add("\n".join(rows))
         assert bench.values() == sent
+
+
+def test_a_row_taken_for_an_earlier_import_is_pointed_out(bench):
+    bench.add(HEADER + "90,XPhos,0\n")
+    assert "repeats=new" in bench.add(HEADER + "90,XPhos,0\n100,NA,3\n").remarks[0]
+    assert bench.add(HEADER + "90,XPhos,0\n", repeats="new").summary == "1 added"
+
+
+def test_a_second_plate_of_zeros_is_not_taken_for_the_first(make, tmp_path):
+    bench = make(plate(1))
+    (path := tmp_path / "reader.txt").write_text(grid(dict.fromkeys(WELLS, 0)))
+    bench.add(path)
+    assert not bench.add(path).changes
+    with bench.campaign.change("Planned") as change:
+        change.put_experiments(plate(2))
+    with pytest.raises(Unsettled, match="which plate"):
+        bench.add(path)
+    assert bench.add(path, plate="batch-2").summary == "96 matched"
