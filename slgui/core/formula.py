@@ -63,6 +63,18 @@ class Formula:
     def is_equation(self) -> bool:
         return any(isinstance(node, ast.Eq) for node in ast.walk(self.tree))
 
+    @property
+    def sum_limits(self) -> list[float]:
+        """The numbers that a plain sum of names is compared with, as the 30 in 'A + B <= 30'."""
+        sides = (
+            (self.tree.left, *self.tree.comparators) if isinstance(self.tree, ast.Compare) else ()
+        )
+        plain = (ast.Name, ast.Load, ast.BinOp, ast.Add, ast.Sub)
+        limits = [side for side in sides if isinstance(side, ast.Constant)]
+        sums = (node for side in sides if side not in limits for node in ast.walk(side))
+        summed = all(isinstance(node, plain) for node in sums)
+        return [float(self._value(limit, {})) for limit in limits if summed]
+
     def value(self, columns: Mapping[str, Any]) -> Any:
         """The result for numbers or arrays given by name; true or false for a comparison."""
         holds: Any = True

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -43,6 +44,7 @@ class Space(Value):
         for text in self.constraints:
             if not (formula := self.formula(text)).is_comparison or not formula.names:
                 raise ValueError(f"the constraint '{text}' needs a parameter and <=, >= or =.")
+            self._check_fractions(formula.names, formula.sum_limits, f"the constraint '{text}'")
         for combination in self.forbidden:
             if not combination:
                 raise ValueError("a forbidden combination names no parameter.")
@@ -50,11 +52,23 @@ class Space(Value):
                 self._check_ban(column, banned)
         return self
 
+    def _check_fractions(self, names: Sequence[str], limits: Sequence[float], rule: str) -> None:
+        """A limit of 30 on a fraction was meant in percent, and would silently rule out nothing."""
+        mixtures = [
+            p for p in self.parameters if isinstance(p, Mixture) and set(names) & set(p.columns)
+        ]
+        only_fractions = set(names) <= {column for p in mixtures for column in p.columns}
+        if only_fractions and (limit := max(limits, default=0)) > len(mixtures):
+            raise ValueError(
+                f"{rule} is about fractions, which add up to 1. "
+                f"For {limit:g}%, write {limit / 100:g}."
+            )
+
     def _check_ban(self, column: str, banned: tuple[str, ...] | Range) -> None:
         parameter = self.parameter(column)
         if not isinstance(parameter, Choice):
-            if isinstance(banned, tuple):
-                np.array(banned, dtype=float)
+            ends = banned if isinstance(banned, tuple) else (banned.min or 0, banned.max or 0)
+            self._check_fractions([column], [*map(float, ends)], f"the ban on '{column}'")
         elif isinstance(banned, Range):
             raise ValueError(f"'{column}' is a choice: forbid some of its values, not a range.")
         elif strange := [level for level in banned if level not in parameter.values]:

@@ -196,3 +196,9 @@ def test_a_profile_is_saved_once_and_used_again(tmp_path, capsys):
     assert "A;Rack;;;1;;1.00;;;;\nD;Plate1;;;19;" in (tmp_path / "b" / "worklist.gwl").read_text()
     assert main(["worklist", file, "--out", str(tmp_path / "c"), "--format", "tekan"]) == 2
     assert "Did you mean 'tecan'" in capsys.readouterr().err
+
+
+def test_a_list_of_candidates_that_cannot_be_made_names_the_stock(tmp_path):
+    pool = pd.DataFrame({"Pb": [1.2], "amine": [1.0], "acid": [0.0]})
+    with pytest.raises(InputError, match=r"none of the candidates.*1\.44"):
+        Campaign.create(tmp_path / "run.slgui", perovskite(), {"candidates": pool})

@@ -92,3 +92,22 @@ def test_steps_give_the_numbers_that_one_would_type():
     assert np.array_equal(
         Number(name="x", min=1e-9, max=3e-9, step=1e-9).levels(), [1e-9, 2e-9, 3e-9]
     )
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"constraints": ["Ni <= 30"]},
+        {"constraints": ["0.1 <= Ni + Fe <= 30"]},
+        {"forbid": [{"Ni": {"min": 30}}]},
+    ],
+)
+def test_a_rule_on_fractions_that_was_written_in_percent_is_refused(rule):
+    with pytest.raises(InputError, match=r"For 30%, write 0\.3"):
+        design(METALS | {"percent": True}, **rule)
+
+
+def test_ratios_and_weighted_sums_of_fractions_may_exceed_one():
+    rules = ["Ni / Fe <= 3", "59 * Ni + 56 * Fe <= 57", "T - Ni <= 100"]
+    row = pd.DataFrame({"T": [90], "Ni": [0.3], "Fe": [0.7], "Co": [0]})
+    assert design(T, METALS, constraints=rules).allows(row).all()

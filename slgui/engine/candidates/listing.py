@@ -7,11 +7,14 @@ import numpy as np
 import pandas as pd
 
 from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.experiment import Experiment
 from slgui.core.parameters import TOLERANCE, Choice, Mixture, Number
 from slgui.core.value import Mask
 from slgui.engine.candidates import numbers
 from slgui.engine.candidates.mixtures import Lattice
 from slgui.engine.candidates.sampling import Sampler, conflict
+from slgui.engine.dosing.fillings import fill
 from slgui.engine.dosing.reachable import dosed_columns, realise
 
 MAX_LISTED = 100_000
@@ -55,9 +58,7 @@ def listing(design: Design, table: pd.DataFrame | None = None) -> pd.DataFrame |
     if table is not None:
         table = table[list(design.controlled_columns)]
         table = table[_in_ranges(design, table)]
-        table = (
-            realise(design, table).dropna() if dosed_columns(design) else table
-        ).drop_duplicates()
+        table = (_dispensed(design, table) if dosed_columns(design) else table).drop_duplicates()
     elif dosed_columns(design) or not _is_small(design):
         return None
     else:
@@ -68,6 +69,15 @@ def listing(design: Design, table: pd.DataFrame | None = None) -> pd.DataFrame |
     if not (allowed := design.allows(table)).any():
         raise conflict(design, table)
     return table[allowed].reset_index(drop=True)
+
+
+def _dispensed(design: Design, table: pd.DataFrame) -> pd.DataFrame:
+    made = realise(design, table).dropna()
+    if made.empty and not table.empty:
+        first = {str(column): value for column, value in table.iloc[0].items()}
+        cause = fill(design, [Experiment("", first)])[1][0]
+        raise InputError(f"The stocks can make none of the candidates. For the first, {cause}")
+    return made
 
 
 def _is_small(design: Design) -> bool:
