@@ -1,0 +1,198 @@
+"""Random walks through a campaign's operations, beside a model made of plain dicts."""
+
+import random
+from typing import NamedTuple
+
+import pandas as pd
+import pytest
+
+from slgui import Campaign
+from slgui.app import editing, plates
+from slgui.app.worklists import export_worklist
+from slgui.core.errors import InputError
+from tests.stocked import design_of, number
+
+PENDING = ("planned", "running")
+STOCKS = {"A": {"x": "1 M"}, "water": {}}
+
+
+class Row(NamedTuple):
+    status: str
+    x: float
+    score: float | None = None
+    place: tuple[str, str] | None = None
+
+
+class Walk:
+    """Each step acts on the campaign and returns the rows that it should have changed."""
+
+    def __init__(self, folder, seed):
+        self.random, self.folder = random.Random(seed), folder
+        design = design_of([number("x", 0.6, step=0.005)], STOCKS, total="200 uL")
+        path = Campaign.create(folder / "run.slgui", design).path
+        # As a window and a command line that have the same file open.
+        self.handles = [Campaign.open(path), Campaign.open(path)]
+        self.rows, self.high = {}, 0.6
+        self.past, self.future, self.issued = [], [], set()
+
+    @property
+    def campaign(self):
+        return self.random.choice(self.handles)
+
+    def some(self, *statuses):
+        ids = [id for id, row in self.rows.items() if row.status in statuses]
+        return self.random.sample(ids, min(len(ids), self.random.randint(1, 3)))
+
+    def score(self):
+        return self.random.randrange(10**6) / 1000
+
+    def new(self, id):
+        assert id not in self.issued
+        self.issued.add(id)
+        return id
+
+    def scored(self, ids, **options):
+        scores = {id: self.score() for id in ids}
+        if scores:
+            sheet = pd.DataFrame({"id": list(scores), "score": scores.values()})
+            self.campaign.add_results(sheet, **options)
+        return {id: self.rows[id]._replace(status="measured", score=y) for id, y in scores.items()}
+
+    def marked(self, ids, mark):
+        if ids:
+            editing.mark(self.campaign, ids, mark)
+        status = {"restored": "measured"}.get(mark, mark)
+        return {id: self.rows[id]._replace(status=status) for id in ids}
+
+    def suggest(self):
+        batch = self.campaign.suggest(self.random.randint(1, 4))
+        taken = {row.x for row in self.rows.values() if row.status != "lost"}
+        assert batch.x.is_unique and not taken & set(batch.x) and batch.x.max() <= self.high
+        return {self.new(id): Row("planned", x) for id, x in zip(batch.id, batch.x, strict=True)}
+
+    def add_by_id(self):
+        return self.scored(self.some(*PENDING))
+
+    def correct(self):
+        return self.scored(self.some("measured"), correct=True)
+
+    def add_by_well(self):
+        ids = [id for id in self.some(*PENDING) if self.rows[id].place][:1]
+        changed = {id: self.rows[id]._replace(status="measured", score=self.score()) for id in ids}
+        for row in changed.values():
+            columns = ["plate", "well", "score"]
+            self.campaign.add_results(pd.DataFrame([(*row.place, row.score)], columns=columns))
+        return changed
+
+    def add_own(self):
+        x, score = 2 + self.score(), self.score()
+        (line,) = self.campaign.add_results(pd.DataFrame({"x": [x], "score": [score]})).lines
+        return {self.new(line.id): Row("measured", x, score)}
+
+    def mark_awaited(self):
+        mark = self.random.choice(["running", "failed", "lost", "rejected"])
+        return self.marked(self.some("planned"), mark)
+
+    def exclude(self):
+        return self.marked(self.some("measured"), "excluded")
+
+    def restore(self):
+        return self.marked(self.some("excluded"), "restored")
+
+    def replicate(self):
+        ids = [id for id in self.some("measured") if self.rows[id].x < 1]
+        copies = editing.replicate(self.campaign, ids) if ids else []
+        pairs = zip(copies, ids, strict=True)
+        return {self.new(copy.id): Row("planned", self.rows[id].x) for copy, id in pairs}
+
+    def edit(self):
+        ids = [id for id in self.some("planned") if self.rows[id].x != 0.25][:1]
+        for id in ids:
+            editing.set_conditions(self.campaign, id, {"x": 0.25})
+        return {id: self.rows[id]._replace(x=0.25) for id in ids}
+
+    def worklist(self):
+        planned = {id: row for id, row in self.rows.items() if row.status == "planned"}
+        if not planned:
+            return {}
+        export_worklist(self.campaign, "tecan", self.folder / "out")
+        sent = pd.read_csv(self.folder / "out" / "transfers.csv")
+        lead = sent[sent.stock == "A"].groupby("id").volume_ul.sum()
+        places = {t.id: (t.plate, t.well) for t in sent.itertuples()}
+        assert places.keys() == planned.keys() and len(set(places.values())) == len(places)
+        for id, row in planned.items():
+            assert row.place in (None, places[id])
+            assert lead.get(id, 0) / 200 == pytest.approx(row.x)
+        return {id: row._replace(place=places[id]) for id, row in planned.items()}
+
+    def clear_wells(self):
+        plates.release(self.campaign)
+        placed = {id: r for id, r in self.rows.items() if r.status == "planned" and r.place}
+        return {id: row._replace(place=None) for id, row in placed.items()}
+
+    def widen(self):
+        self.high = round(self.high + 0.01, 2)
+        wider = self.campaign.design.replace(parameters=[number("x", self.high, step=0.005)])
+        self.campaign.set_design(wider)
+        return {}
+
+    def import_the_export(self):
+        if self.rows:
+            assert not self.campaign.add_results(self.campaign.experiments()).changes
+        return {}
+
+    def import_a_bad_sheet(self):
+        ids = [*self.some(*PENDING), "no such id"]
+        with pytest.raises(InputError):
+            self.campaign.add_results(pd.DataFrame({"id": ids, "score": 1.0}))
+        return {}
+
+    def reopen(self):
+        self.handles[0] = Campaign.open(self.campaign.path)
+        return {}
+
+    def revert(self, operation, source, target):
+        if not source:
+            with pytest.raises(InputError, match="nothing to"):
+                operation()
+            return
+        operation()
+        target.append((self.rows, self.high))
+        self.rows, self.high = source.pop()
+
+    def step(self):
+        name = self.random.choice(STEPS)
+        if name == "undo":
+            self.revert(self.campaign.undo, self.past, self.future)
+        elif name == "redo":
+            self.revert(self.campaign.redo, self.future, self.past)
+        else:
+            before = (self.rows, self.high)
+            if (changed := getattr(self, name)()) or self.high != before[1]:
+                self.rows, self.future = self.rows | changed, []
+                self.past.append(before)
+        for handle in self.handles:
+            record = handle.record()
+            assert {e.id: stored(e) for e in record.experiments} == self.rows, name
+            assert record.design.parameter("x").max == self.high, name
+
+
+STEPS = [
+    *("suggest", "undo", "add_by_id", "add_by_well", "worklist", "redo") * 2,
+    *("correct", "add_own", "mark_awaited", "exclude", "restore", "replicate", "edit"),
+    *("clear_wells", "widen", "import_the_export", "import_a_bad_sheet", "reopen"),
+]
+
+
+def stored(experiment):
+    score = experiment.results["score"].value if experiment.results else None
+    place = (experiment.plate, experiment.well) if experiment.well else None
+    return Row(experiment.status, experiment.conditions["x"], score, place)
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_any_order_of_operations_leaves_what_a_plain_model_holds(tmp_path, seed):
+    walk = Walk(tmp_path, seed)
+    for _ in range(120):
+        walk.step()
+    assert len(walk.issued) > 10
