@@ -236,3 +236,10 @@ def test_the_command_line_asks_or_names_the_option(make, probe, capsys, monkeypa
     status, said = slgui("run", "--budget", "3", "--ask", typed="what\nlost\ny\nno\n")
     assert (status, statuses(campaign)) == (0, ["lost", "measured", "planned"])
     assert "target" in slgui("run", "--budget", "9", "--target", "0")[1]
+
+
+def test_a_real_or_missing_instrument_is_not_asked_for_the_truth(make, probe):
+    record, probe.truth = make().record(), breaking
+    assert running.truth(record, None) is None
+    registry().listings.pop()
+    assert running.truth(record, None) is None

@@ -20,6 +20,8 @@ from slgui.core.text import number_text
 from slgui.plugin_host.registry import registry
 from slgui.storage.record import Record
 
+_HARMLESS = {"simulated", "repeatable"}
+
 
 class Consent:
     """The user's word that this file may use this instrument with these settings.
@@ -48,7 +50,7 @@ class Consent:
 
     def missing(self) -> bool:
         supports = self._instrument.supports
-        harmless = "automatic" not in supports or supports & {"simulated", "repeatable"}
+        harmless = "automatic" not in supports or supports & _HARMLESS
         return not harmless and not self._token.exists()
 
 
@@ -177,8 +179,10 @@ def _allowed(campaign: Campaign, instrument: Instrument) -> Instrument:
 
 def truth(record: Record, candidates: pd.DataFrame) -> pd.DataFrame | None:
     """Every candidate's true results, if the campaign's instrument knows them."""
+    # This is asked when a campaign is opened, which must neither reach a device nor need a plugin.
+    harmless = [c.name for c in registry().usable(Instrument) if c.supports & _HARMLESS]
+    if record.design.instrument.name not in harmless:
+        return None
     instrument = registry().make(Instrument, record.design.instrument)
-    if not instrument.supports & {"simulated", "repeatable"}:
-        return None  # This is asked when a campaign is opened, which must not reach a device.
     with blaming(instrument):
         return instrument.truth(candidates, Bench(record.design, record.table("replay")))
