@@ -23,12 +23,12 @@ _WORDS: dict[AlmName, tuple[str, str, str]] = {
     "any": ("One top found (any)", "Probability", "How likely it is that a top one is found."),
     "decision_efficiency": (
         "Decision efficiency",
-        "2f − 1",
+        "0 is chance",
         "How good each pick was among those left: 1 is the best, 0 is chance, −1 the worst.",
     ),
     "model": (
         "Model quality",
-        "E(full) / E(now)",
+        "1 is the best",
         "The error of a model that has seen 70% of all candidates, over this model's error.",
     ),
 }

@@ -22,6 +22,8 @@ from slgui.gui import files
 from slgui.gui.entries import NumberEdit, as_typed, join_list, parse_numbers, split_list
 from slgui.gui.widgets import Combo, Fold, boxed, button, clear_layout, column, label, row, tooltip
 
+LINE_HEIGHT = 28
+
 
 class Editor(NamedTuple):
     widget: QWidget
@@ -66,7 +68,7 @@ class SettingsForm(QWidget):
             if "hint" in extra and isinstance(editor.widget, QLineEdit):
                 editor.widget.setPlaceholderText(str(extra["hint"]))
             caption = label(f"{title} ({extra['unit']})" if extra.get("unit") else title)
-            caption.setMinimumHeight(28)
+            caption.setMinimumHeight(LINE_HEIGHT)
             for widget in (caption, editor.widget):
                 widget.setToolTip(tooltip(field.description or ""))
             (advanced if extra.get("advanced") else plain).addRow(caption, editor.widget)
@@ -101,6 +103,7 @@ class SettingsForm(QWidget):
         kind, optional = _unwrapped(annotation)
         if kind is bool and not optional:
             box = QCheckBox()
+            box.setMinimumHeight(LINE_HEIGHT)
             box.toggled.connect(self.changed)
             return Editor(box, box.isChecked, lambda value: box.setChecked(bool(value)))
         if options := _options(kind):

@@ -68,10 +68,10 @@ def _after_first_paint(window: "MainWindow", path: Path | None) -> None:
 def _collect_garbage() -> None:
     """Left to itself, Python would collect in any thread, and Qt objects must die in this one."""
     young, middle, old = gc.get_count()
-    if young > 50_000:  # imports, mostly: looking through all that would hold up the window
+    if young > 20_000:  # imports, mostly: looking through all that would hold up the window
         gc.freeze()
     elif young > 700:
         started = time.thread_time()
         gc.collect(2 if old > 10 else 1 if middle > 10 else 0)
-        if time.thread_time() - started > 0.02:
+        if time.thread_time() - started > 0.01:
             gc.freeze()

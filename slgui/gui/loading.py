@@ -44,7 +44,7 @@ class Deferred(QWidget):
         self.area = scrolled(column(filling))
         """Scrolls on a screen too small for the widget, which would else push the window off it."""
         self.setLayout(column(self.area))
-        self.tasks.run(prepare, self._place, "Opening…")
+        self.tasks.run(prepare, self._make, "Opening…")
 
     def when_ready(self, use: Callable[[Any], object]) -> None:
         if self.widget is None:
@@ -52,8 +52,13 @@ class Deferred(QWidget):
         else:
             use(self.widget)
 
-    def _place(self, prepared: Any) -> None:
-        self.widget = self._build(prepared)
+    def _make(self, prepared: Any) -> None:
+        # Building and showing each take a while, and so get a turn of the event loop each.
+        widget = self._build(prepared)
+        self.tasks.run(lambda task: None, lambda _: self._place(widget), "Opening…")
+
+    def _place(self, widget: QWidget) -> None:
+        self.widget = widget
         self._notice.hide()
         self._layout.addWidget(self.widget)
         while self._waiting:

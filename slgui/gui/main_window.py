@@ -13,10 +13,11 @@ from slgui.gui import files, recent
 from slgui.gui.loading import Deferred, load
 from slgui.gui.menus import Menus
 from slgui.gui.messages import confirm
-from slgui.gui.navigation import navigation
+from slgui.gui.navigation import navigation, new_campaign
 from slgui.gui.page import Pane
 from slgui.gui.start_page import StartPage
 from slgui.gui.tasks import Task, TaskBar, cancel_within
+from slgui.gui.theme import style_sheet
 from slgui.gui.tools import TOOLS
 from slgui.gui.widgets import boxed, column, literal, tooltip
 
@@ -37,6 +38,7 @@ class MainWindow(QMainWindow):
     def __init__(self) -> None:
         super().__init__()
         self.setWindowTitle("slgui")
+        self.setStyleSheet(style_sheet())
         self._fresh = True
         self._open: dict[object, Deferred] = {}
         self._plugin_panels: dict[str, Any] = {}
@@ -160,6 +162,12 @@ class MainWindow(QMainWindow):
         tab = self._show("help", "Manual", lambda task: load("slgui.gui.manual:ManualPanel"))
         tab.when_ready(lambda manual: manual.show_page(page))
 
+    def explain(self) -> None:
+        """Open the manual at what is on show."""
+        tab = self.tabs.currentWidget()
+        pages = (tool.manual for name, tool in TOOLS.items() if self._open.get(name) is tab)
+        self.open_help(next(pages, getattr(self.current, "manual", "index")))
+
     def close_tab(self, place: int) -> None:
         tab = self.tabs.widget(place)
         if isinstance(tab, Deferred) and self._may_close(tab):
@@ -188,7 +196,16 @@ class MainWindow(QMainWindow):
         self._remove(wizard)
 
     def _run_demo(self, path: Path) -> None:
-        self.open_campaign(path, "progress").when_ready(lambda panel: panel.run_bar.run())
+        def run(panel: Any) -> None:
+            panel.run_bar.run()
+            panel.banner.say(
+                "slgui is choosing each of these simulated experiments. Look around the pages at "
+                "the left.",
+                "success",
+                ("Start my own campaign", new_campaign),
+            )
+
+        self.open_campaign(path, "progress").when_ready(run)
 
     def _dropped(self, paths: list[Path]) -> None:
         take = getattr(self.current, "open_files", None)

@@ -6,13 +6,13 @@ from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
-from PySide6.QtWidgets import QListWidget, QTextBrowser, QWidget
+from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from slgui.gui.theme import RESOURCES, theme
-from slgui.gui.widgets import MARGINS, row
+from slgui.gui.widgets import MARGINS, column, row
 
-FIRST = ("tutorial", "window")
-PICTURE_WIDTH = 860
+_CONTENTS = re.compile(r"(?m)^## (.+)|\[(.+?)\]\((.+?\.md)\)")
+PICTURE_WIDTH, BESIDE_PICTURES = 940, 400
 
 
 def manual_folder() -> Path:
@@ -26,36 +26,87 @@ class _Reader(QTextBrowser):
         if kind != QTextDocument.ResourceType.ImageResource.value:
             return super().loadResource(kind, name)
         image = QImage(self.source().resolved(name).toLocalFile())
-        if image.width() > PICTURE_WIDTH:
+        width = min(PICTURE_WIDTH, self.window().width() - BESIDE_PICTURES)
+        if image.width() > width > 0:
             ratio = self.devicePixelRatioF()
             smooth = Qt.TransformationMode.SmoothTransformation
-            image = image.scaledToWidth(int(PICTURE_WIDTH * ratio), smooth)
+            image = image.scaledToWidth(int(width * ratio), smooth)
             image.setDevicePixelRatio(ratio)
         return image
+
+
+def listed_pages(folder: Path) -> dict[Path, tuple[str, str]]:
+    """Each page's section and title, in the order of the contents page; any others come last."""
+    index = folder / "index.md"
+    pages, section = {index: ("", "Contents")}, ""
+    for heading, title, target in _CONTENTS.findall(index.read_text(encoding="utf-8")):
+        section = heading.strip() or section
+        if target and (folder / target).is_file():
+            pages.setdefault(folder / target, (section, title))
+    for page in sorted(set(folder.rglob("*.md")) - set(pages)):
+        heading = re.search(r"(?m)^# (.+)", page.read_text(encoding="utf-8"))
+        pages[page] = ("More", heading[1] if heading else page.stem)
+    return pages
 
 
 class ManualPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        folder = manual_folder()
-        self.pages = sorted(
-            folder.rglob("*.md"), key=lambda p: (p.parent != folder, p.stem not in FIRST, p)
-        )
         self.contents, self.reader = QListWidget(), _Reader()
         self.contents.setProperty("role", "pages")
         self.contents.setFixedWidth(270)
         self.contents.setWordWrap(True)
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems([_title(page, folder) for page in self.pages])
+        self.pages: list[Path | None] = []
+        """By row; None for a section's heading."""
+        self._list_pages()
+        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.search.setFixedWidth(270)
+        self.search.textChanged.connect(self._filter)
+        self.search.returnPressed.connect(self._find_next)
         self.contents.currentRowChanged.connect(self._open_row)
         self.reader.setOpenLinks(False)
         self.reader.anchorClicked.connect(self._follow)
-        self.setLayout(layout := row(self.contents, self.reader, spacing=16))
+        theme.changed.connect(self._reopen)
+        self.setLayout(layout := row(column(self.search, self.contents), self.reader, spacing=16))
         layout.setContentsMargins(*MARGINS)
+
+    def _list_pages(self) -> None:
+        last = ""
+        for page, (section, title) in listed_pages(manual_folder()).items():
+            if section != last:
+                self.pages.append(None)
+                heading = QListWidgetItem(last := section, self.contents)
+                heading.setFlags(Qt.ItemFlag.NoItemFlags)
+                (font := heading.font()).setBold(True)
+                heading.setFont(font)
+            self.pages.append(page)
+            self.contents.addItem(title)
 
     def show_page(self, name: str) -> None:
         wanted = manual_folder() / f"{name}.md"
+        self.search.clear()
         self.contents.setCurrentRow(self.pages.index(wanted) if wanted in self.pages else 0)
+
+    def _filter(self, text: str) -> None:
+        wanted = text.strip().casefold()
+        for place, page in enumerate(self.pages):
+            words = " ".join(page.read_text(encoding="utf-8").casefold().split()) if page else ""
+            self.contents.setRowHidden(place, wanted not in words)
+
+    def _find_next(self) -> None:
+        """On this page, or else on the next one that the list still shows."""
+        text, count = self.search.text().strip(), len(self.pages)
+        if text and not self.reader.find(text):
+            later = ((self.contents.currentRow() + step) % count for step in range(1, count + 1))
+            if found := [place for place in later if not self.contents.isRowHidden(place)]:
+                self.contents.setCurrentRow(found[0])
+
+    def _reopen(self) -> None:
+        """Links and rules keep the colours that they were read with."""
+        if self.contents.currentRow() >= 0:
+            self.reader.reload()
+            self._open_row(self.contents.currentRow())
 
     def _follow(self, link: QUrl) -> None:
         target = self.reader.source().resolved(link)
@@ -65,8 +116,12 @@ class ManualPanel(QWidget):
             self.contents.setCurrentRow(self.pages.index(path))
 
     def _open_row(self, place: int) -> None:
-        self.reader.setSource(QUrl.fromLocalFile(self.pages[place]))
+        if (page := self.pages[place]) is None:
+            return
+        self.reader.setSource(QUrl.fromLocalFile(page))
         document = self.reader.document()
+        edit = QTextCursor(document)
+        edit.beginEditBlock()  # or the page is laid out again after each change
         document.setDocumentMargin(20)
         # Qt's Markdown reader leaves no room around headings, or inside tables.
         block = document.begin()
@@ -80,12 +135,12 @@ class ManualPanel(QWidget):
             if isinstance(frame, QTextTable):
                 ruled = frame.format()
                 ruled.setCellPadding(5)
+                ruled.setBorder(1)
+                ruled.setBorderStyle(ruled.BorderStyle.BorderStyle_Solid)
+                ruled.setTopMargin(6)
+                ruled.setBottomMargin(6)
                 ruled.setBorderBrush(QColor(theme.colours.border))
                 frame.setFormat(ruled)
-
-
-def _title(page: Path, folder: Path) -> str:
-    heading = re.search(r"(?m)^# (.+)", page.read_text(encoding="utf-8"))
-    title = heading[1].replace("`", "") if heading else page.stem
-    section = page.parent.name.capitalize()
-    return title if page.parent == folder or title.startswith(section) else f"{section}: {title}"
+        edit.endEditBlock()
+        if text := self.search.text().strip():
+            self.reader.find(text)

@@ -61,7 +61,9 @@ class Menus:
         self.list_tools({})
 
         manual = bar.addMenu("&Help")
-        _add(manual, "&Manual", navigation.open_help, "F1")
+        _add(manual, "&Manual", navigation.open_help)
+        _add(manual, "Help on this &page", window.explain, "F1")
+        _add(manual, "Ten-minute &tutorial", partial(navigation.open_help, "tutorial"))
         _add(manual, "Try a &demo", lambda: navigation.open_panel("demo"))
         about = f"This is slgui {slgui.__version__}, free software under the MIT licence."
         _add(manual, "&About slgui", lambda: window.banner.say(about))

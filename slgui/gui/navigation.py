@@ -39,6 +39,6 @@ def new_campaign(
     navigation.wizard_wanted.emit((spec, table, replay))
 
 
-def open_help(page: str = "window") -> None:
+def open_help(page: str = "index") -> None:
     """Show a page of the manual, by its file's name without '.md'."""
     navigation.help_wanted.emit(page)

@@ -49,6 +49,7 @@ class OpenCampaign(QObject):
     changed = Signal()
     selection_changed = Signal()
     page_wanted = Signal(str)
+    batch_wanted = Signal()
 
     def __init__(self, campaign: Campaign, record: Record | None = None) -> None:
         super().__init__()

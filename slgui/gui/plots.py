@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication
+from PySide6.QtGui import QColor, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from slgui.core.errors import FileError
@@ -91,12 +91,22 @@ class Plot(QFrame):
         for side in ("bottom", "left"):
             self.item.getAxis(side).enableAutoSIPrefix(False)
             self.item.getAxis(side).setStyle(maxTickLevel=1, maxTextLevel=1, tickLength=4)
+            self.item.getAxis(side).setTickDensity(0.7)
+        self._colours = theme.colours
         self.set_labels(x, y, title)
         self.setContextMenuPolicy(Qt.ContextMenuPolicy.CustomContextMenu)
         self.customContextMenuRequested.connect(self._show_menu)
         self.view.setContextMenuPolicy(Qt.ContextMenuPolicy.NoContextMenu)
         self.view.scene().sigMouseClicked.connect(self._scene_clicked)
-        theme.changed.connect(self._restyle)
+        theme.changed.connect(self._follow_theme)
+
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_theme()
+
+    def _follow_theme(self) -> None:
+        if self.isVisible() and self._colours is not theme.colours:
+            self._restyle()
 
     def set_labels(self, x: str, y: str, title: str | None = None) -> None:
         """Give units in the text, as in 'Potential (V)'."""
@@ -318,6 +328,7 @@ class Plot(QFrame):
         axis.setTextPen(colour_of("muted"))
 
     def _restyle(self) -> None:
+        self._colours = theme.colours
         self.view.setBackground(colour_of("surface"))
         for side, text in zip(("bottom", "left"), self.labels, strict=True):
             self.item.getAxis(side).setLabel(escape(text))

@@ -47,9 +47,11 @@ class StartPage(QWidget):
             note.setWordWrap(True)
             tools.addLayout(column(row(link, None), note, spacing=0))
             tools.addSpacing(6)
+        name_and_motto = column(label("slgui", "title"), motto, spacing=0)
+        tutorial = button("Ten-minute tutorial", partial(navigation.open_help, "tutorial"), "link")
         page = column(
             None,
-            row(logo, column(label("slgui", "title"), motto, spacing=0), None, spacing=14),
+            row(logo, name_and_motto, None, tutorial, spacing=14),
             grid(ways),
             grid([Card("", opening, self._recent, None), Card("Tools", tools, None)], columns=2),
             None,

@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QTableView
 
 from slgui.gui.clipboard import copy_cells, pasted_cells
 from slgui.gui.entries import as_typed
-from slgui.gui.theme import theme
+from slgui.gui.theme import FILLS, theme
 from slgui.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -134,8 +134,7 @@ class FrameModel(QAbstractTableModel):
         tone = self._tones.get(place, self._tones.get(key))
         if role == _INK:
             return QColor(theme.colours.faint) if tone == "muted" else None
-        fill = getattr(theme.colours, f"{tone}_fill", None)
-        return QColor(fill) if fill else None
+        return QColor(FILLS[tone]) if tone in FILLS else None
 
     def flags(self, index: Index) -> Qt.ItemFlag:
         editable = index.isValid() and self.names[index.column()] in self.editable

@@ -1,12 +1,15 @@
 """The light and dark themes."""
 
+import re
+import time
 from pathlib import Path
 from string import Template
 from typing import Any, NamedTuple, cast
 
-from PySide6.QtCore import QObject, Qt, Signal
+from PySide6.QtCore import QObject, Qt, QTimer, Signal
 from PySide6.QtGui import QColor, QIcon, QPalette
-from PySide6.QtWidgets import QApplication
+from PySide6.QtWidgets import QApplication, QWidget
+from shiboken6 import isValid
 
 import slgui_resources
 from slgui.gui.files import preferences
@@ -28,10 +31,6 @@ class Colours(NamedTuple):
     primary_hover: str
     selection: str
     error: str
-    info_fill: str
-    success_fill: str
-    warning_fill: str
-    error_fill: str
 
 
 LIGHT = Colours(
@@ -48,10 +47,6 @@ LIGHT = Colours(
     primary_hover="#1553ad",
     selection="#d4e4fb",
     error="#b3261e",
-    info_fill="#e6effc",
-    success_fill="#e1f3e8",
-    warning_fill="#fdf1d6",
-    error_fill="#fbe5e3",
 )
 DARK = Colours(
     window="#171a1f",
@@ -67,11 +62,28 @@ DARK = Colours(
     primary_hover="#3b80e8",
     selection="#2b4568",
     error="#ff9289",
-    info_fill="#22344e",
-    success_fill="#1d3a2b",
-    warning_fill="#43381b",
-    error_fill="#4a2624",
 )
+FILLS = {"info": "#242f80ed", "success": "#2c22a559", "warning": "#38f0b020", "error": "#2ce5483c"}
+"""As #aarrggbb. They are translucent, and so suit both themes."""
+
+# A new style sheet takes Qt seconds once many pages are open. So the sheet stays the same, and
+# names roles of the palette, which does change. The first role of each colour is the sheet's.
+_ROLES = {
+    "window": ("Window",),
+    "surface": ("Base", "ToolTipBase"),
+    "hover": ("AlternateBase",),
+    "border": ("Midlight",),
+    "outline": ("Mid",),
+    "text": ("Text", "WindowText", "ButtonText", "ToolTipText", "HighlightedText"),
+    "muted": ("Dark",),
+    "faint": ("PlaceholderText",),
+    "accent": ("Link",),
+    "primary": ("Accent",),
+    "primary_hover": ("LinkVisited",),
+    "selection": ("Highlight",),
+    "error": ("BrightText",),
+}
+SLICE_SECONDS = 0.02
 
 
 class Theme(QObject):
@@ -87,10 +99,8 @@ class Theme(QObject):
         dark = schemes.get(name, hints.colorScheme()) == Qt.ColorScheme.Dark
         self.colours = DARK if dark else LIGHT
         application.setPalette(_palette(self.colours))
-        sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
-        icons = (RESOURCES / "icons").as_posix()
-        application.setStyleSheet(sheet.substitute(self.colours._asdict(), icons=icons))
         self.changed.emit()
+        _repolish(sorted(application.allWidgets(), key=QWidget.isVisible))
 
 
 theme = Theme()
@@ -104,24 +114,42 @@ def dress(application: Any) -> None:
     theme.apply(str(preferences().value("theme", "system")))
 
 
+def style_sheet() -> str:
+    """For the main window. On the application, it would make every page thrice as slow to build,
+    as Qt would restyle a widget each time one of its ancestors is placed.
+    """
+    names = {
+        colour: "palette({})".format(re.sub("(?<=.)(?=[A-Z])", "-", roles[0]).lower())
+        for colour, roles in _ROLES.items()
+    }
+    names |= {f"{tone}_fill": fill for tone, fill in FILLS.items()}
+    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    return sheet.substitute(names, icons=(RESOURCES / "icons").as_posix())
+
+
 def icon(name: str) -> QIcon:
     return QIcon(str(RESOURCES / "icons" / f"{name}.svg"))
 
 
 def _palette(colours: Colours) -> QPalette:
-    role = QPalette.ColorRole
     palette = QPalette(QColor(colours.surface), QColor(colours.window))
-    texts = [role.WindowText, role.Text, role.ButtonText, role.ToolTipText, role.HighlightedText]
-    for roles, colour in (
-        (texts, colours.text),
-        ([role.Base, role.ToolTipBase], colours.surface),
-        ([role.AlternateBase], colours.window),
-        ([role.Highlight], colours.selection),
-        ([role.PlaceholderText], colours.faint),
-        ([role.Link, role.LinkVisited, role.Accent], colours.accent),
-    ):
-        for each in roles:
-            palette.setColor(each, QColor(colour))
-    for each in texts:
-        palette.setColor(QPalette.ColorGroup.Disabled, each, QColor(colours.faint))
+    for colour, roles in _ROLES.items():
+        for role in roles:
+            palette.setColor(QPalette.ColorRole[role], QColor(getattr(colours, colour)))
+    for role in _ROLES["text"]:
+        disabled = QPalette.ColorGroup.Disabled
+        palette.setColor(disabled, QPalette.ColorRole[role], QColor(colours.faint))
     return palette
+
+
+def _repolish(widgets: list[QWidget]) -> None:
+    """Have these take up the palette, from the last, a slice per turn of the event loop."""
+    due = time.monotonic() + SLICE_SECONDS
+    while widgets and time.monotonic() < due:
+        if isValid(widget := widgets.pop()):
+            widget.style().unpolish(widget)
+            if widget.testAttribute(Qt.WidgetAttribute.WA_WState_Polished):
+                widget.style().polish(widget)
+                QWidget.update(widget)
+    if widgets:
+        QTimer.singleShot(1, lambda: _repolish(widgets))

@@ -247,7 +247,7 @@ def test_a_plugins_panel_is_hosted_and_blamed(window, campaign, monkeypatch):
 
 @pytest.mark.parametrize(
     ("predicted", "text"),
-    [((0.41234, 0.01), "0.412 ± 0.020"), ((1234.5, 100), "1230 ± 200"), (None, "")],
+    [((0.41234, 0.01), "0.412 ± 0.016"), ((1234.5, 100), "1230 ± 160"), (None, "")],
 )
 def test_an_interval_has_no_more_digits_than_it_warrants(predicted, text):
     assert interval_text(Objective(name="y", goal="maximize"), predicted) == text

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Self
 
 import numpy as np
@@ -16,6 +17,16 @@ from slgui.gui.chart_grid import ChartGrid
 from slgui.gui.navigation import new_campaign
 from slgui.gui.tables import Table
 from slgui.gui.widgets import Card, Combo, button, column, label, row, tooltip
+
+_HEADERS = {
+    "goal": "Aim",
+    "strategy": "Strategy",
+    "verdict": "Verdict",
+    "factor": "× chance",
+    "low": "from",
+    "high": "to",
+    "reason": "Why",
+}
 
 
 @dataclass(frozen=True)
@@ -37,14 +48,15 @@ class Snapshot:
 class VerdictCard(Card):
     def __init__(self, goal: str) -> None:
         self.verdict: Verdict | None = None
+        self.table: Path | None = None
         self.headline, self.reason = (
             label(role="heading", wrap=True),
             label(role="muted", wrap=True),
         )
-        self.start = button("Start a campaign this way", self._start, "link")
+        self.start = button("Start a campaign this way", self._start)
         super().__init__("", label(goal, "muted"), self.headline, self.reason, None, self.start)
         self.body.setSpacing(3)
-        self.body.setContentsMargins(14, 10, 14, 4)
+        self.body.setContentsMargins(14, 10, 14, 10)
 
     def present(self, verdict: Verdict | None) -> None:
         self.verdict = verdict
@@ -55,15 +67,16 @@ class VerdictCard(Card):
 
     def _start(self) -> None:
         if self.verdict:
-            new_campaign(
-                self.verdict.design.model_dump(mode="json", by_alias=True, exclude_none=True)
-            )
+            design = self.verdict.design.model_dump(mode="json", by_alias=True, exclude_none=True)
+            new_campaign(design, self.table)
 
 
 class ResultsView(QWidget):
     def __init__(self) -> None:
         super().__init__()
         self.snapshot: Snapshot | None = None
+        self.paths: Sequence[Path] = ()
+        """The user's own tables, among those studied."""
         self.cards = {aim: VerdictCard(title) for aim, title in AIM_TITLES.items()}
         cards = row(spacing=10)
         for card in self.cards.values():
@@ -100,8 +113,8 @@ class ResultsView(QWidget):
             verdicts = {v.aim: v for v in self.snapshot.verdicts if v.table == name}
             for aim, card in self.cards.items():
                 card.present(verdicts.get(aim))
+                card.table = next((p for p in self.paths if name in (p.name, p.stem)), None)
             outcomes = [o for o in self.snapshot.outcomes if o.problem.name == name]
             self.charts.show_charts(charts(outcomes, self.view.value()))
             ranking = verdict_table(list(verdicts.values())).round(2).replace(np.inf, np.nan)
-            shown = ["goal", "strategy", "verdict", "factor", "low", "high", "reason"]
-            self.ranking.set_frame(ranking[shown], ids=list(ranking.index))
+            self.ranking.set_frame(ranking[list(_HEADERS)], list(ranking.index), headers=_HEADERS)

@@ -56,8 +56,8 @@ class StrategiesTab(Pane):
         )
         ready = EmptyState(
             "Ready to run",
-            "Check the result column, its goal and the inputs at the left. Then press "
-            "'Run the back-test'; the curves fill in as the runs finish.",
+            "At the left, say whether the result should be high or low, and check the inputs. "
+            "Then press 'Run the back-test'; the curves fill in as the runs finish.",
         )
         for widget in (empty, ready, self.results):
             self._stack.addWidget(widget)
@@ -101,7 +101,7 @@ class StrategiesTab(Pane):
                     test.run(workers, user_folder("cache") / "back-tests", task, publish)
                 return test, Snapshot.of(test)
 
-            self.test = None
+            self.test, self.results.paths = None, self.tables.paths
             self.tasks.run(work, self._ended, "Reading…", partial=self._show, failed=self._failed)
 
     def export(self) -> None:

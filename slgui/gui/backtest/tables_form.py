@@ -33,7 +33,7 @@ class TablesForm(QWidget):
         }
         studies = {p.title: partial(self.preset_chosen.emit, p) for p in PRESETS.values()}
         self.public = menu_button("Published data", public | studies)
-        self.goal = Combo({None: "Goal…", "maximize": "Maximize", "minimize": "Minimize"})
+        self.goal = Combo({None: "High or low?", "maximize": "Maximise", "minimize": "Minimise"})
         self.result, self.inputs = Combo(), Checks({})
         self.result.setSizeAdjustPolicy(
             Combo.SizeAdjustPolicy.AdjustToMinimumContentsLengthWithIcon
@@ -71,7 +71,7 @@ class TablesForm(QWidget):
         paths, names = self.paths, self.data_sets
         goal, inputs = {self.result.value(): self.goal.value()}, self.inputs.chosen()
         if paths and not self.goal.value():
-            raise InputError(f"Choose whether to maximize or minimize {self.result.value()}.")
+            raise InputError(f"Choose whether to maximise or minimise {self.result.value()}.")
         if paths and not inputs:
             raise InputError("Tick at least one input.")
         # With every column ticked, tables whose inputs have other names can be studied together.

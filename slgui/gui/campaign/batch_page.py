@@ -9,7 +9,7 @@ import pandas as pd
 from PySide6.QtCore import QModelIndex
 from PySide6.QtWidgets import QStackedWidget
 
-from slgui.app import editing
+from slgui.app import editing, plates
 from slgui.app.campaign import batch_table
 from slgui.app.suggesting import MAX_BATCH
 from slgui.app.tables import write_table
@@ -25,7 +25,7 @@ from slgui.gui.entries import parse_number
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
 from slgui.gui.tables import Table
-from slgui.gui.widgets import boxed, button, column, counter, menu_button, row
+from slgui.gui.widgets import boxed, button, column, counter, menu_button, row, set_role
 
 USUAL_BATCH = 8
 
@@ -62,13 +62,16 @@ class BatchPage(Page):
             button("Replicate", self.replicate, tip="Plan the selected experiments once more."),
             button("Reject", self.reject, tip="Do not run these, and do not suggest them again."),
         ]
+        self.worklist_button = button("Make the worklist", partial(shared.go_to, "worklist"))
+        self.results_button = button("Enter results", partial(shared.go_to, "results"))
         actions = row(
             button("Copy", self.copy, tip="A sheet to paste into Excel and fill in."),
             button("Export…", self.export, tip="A sheet to fill in, as a workbook or CSV."),
             self.running_button,
             *self._for_selection,
             None,
-            button("Enter results", partial(shared.go_to, "results"), "primary"),
+            self.worklist_button,
+            self.results_button,
         )
         self._empty = EmptyState(
             "No experiments are waiting",
@@ -87,6 +90,10 @@ class BatchPage(Page):
         self.awaited = [e for e in record.experiments if e.status in PENDING]
         self._stack.setCurrentIndex(bool(self.awaited))
         self.suggest_button.setText("Suggest more" if self.awaited else "Suggest")
+        undosed = bool(design.stocks and plates.planned(record, only_new=True))
+        self.worklist_button.setVisible(undosed)
+        set_role(self.worklist_button, "primary")
+        set_role(self.results_button, "" if undosed else "primary")
         frame, headers = _listing(design, self.awaited)
         tones = {(e.id, "status"): "info" for e in self.awaited if e.status == "running"}
         # One fraction cannot be changed without the others, so a mixture is edited in a form.

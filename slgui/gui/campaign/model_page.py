@@ -56,7 +56,8 @@ class ModelPage(Page):
 
     def show_selection(self, ids: tuple[str, ...]) -> None:
         for view in (self.overview, self.explore, self.front):
-            view.show_selection(ids)
+            if view.layout() is not None:
+                view.show_selection(ids)
 
     def save_report(self) -> None:
         name = f"{self.campaign.path.stem} report"
@@ -81,7 +82,12 @@ class ModelPage(Page):
     def _show_view(self) -> None:
         view = self.views.currentWidget()
         if self.insight and self.insight.learnt and isinstance(view, View):
-            view.present(self.insight, self.objective.value())
+            if view.layout() is None:
+                view.build()
+                view.show_selection(self.shared.selection)
+                self._work(lambda _: None, lambda _: self._show_view())  # in a turn of its own
+            else:
+                view.present(self.insight, self.objective.value())
 
     def _work(self, work: Callable[[Insight], Any], done: Callable[[Any], object]) -> None:
         if insight := self.insight:

@@ -23,19 +23,20 @@ class PageEntry(NamedTuple):
     title: str
     page: str
     """Its class within this package, as 'module:name'."""
+    manual: str
 
 
 PAGES = {
-    "design": PageEntry("Design", "design_page:DesignPage"),
-    "batch": PageEntry("Next batch", "batch_page:BatchPage"),
-    "worklist": PageEntry("Worklist", "worklist_page:WorklistPage"),
-    "results": PageEntry("Results", "results_page:ResultsPage"),
-    "progress": PageEntry("Progress", "progress_page:ProgressPage"),
-    "model": PageEntry("Model", "model_page:ModelPage"),
-    "curves": PageEntry("Curves", "curves_page:CurvesPage"),
-    "history": PageEntry("Earlier campaigns", "history_page:HistoryPage"),
-    "instrument": PageEntry("Instrument", "instrument_page:InstrumentPage"),
-    "log": PageEntry("Log", "log_page:LogPage"),
+    "design": PageEntry("Design", "design_page:DesignPage", "window"),
+    "batch": PageEntry("Next batch", "batch_page:BatchPage", "window"),
+    "worklist": PageEntry("Worklist", "worklist_page:WorklistPage", "robots"),
+    "results": PageEntry("Results", "results_page:ResultsPage", "sheets"),
+    "progress": PageEntry("Progress", "progress_page:ProgressPage", "progress"),
+    "model": PageEntry("Model", "model_page:ModelPage", "model"),
+    "curves": PageEntry("Curves", "curves_page:CurvesPage", "curves"),
+    "history": PageEntry("Earlier campaigns", "history_page:HistoryPage", "history"),
+    "instrument": PageEntry("Instrument", "instrument_page:InstrumentPage", "instruments"),
+    "log": PageEntry("Log", "log_page:LogPage", "window"),
 }
 WATCH_MS, WATCH_RUNNING_MS = 1000, 250
 
@@ -59,6 +60,7 @@ class CampaignPanel(QWidget):
         for place, name in enumerate(PAGES, 1):
             QShortcut(f"Ctrl+{place % 10}", self).activated.connect(partial(self.go_to, name))
         self.shared.page_wanted.connect(self.go_to)
+        self.shared.batch_wanted.connect(self.suggest)
         self.shared.changed.connect(self._show_state)
         self._show_state()
 
@@ -76,8 +78,6 @@ class CampaignPanel(QWidget):
         self.contents.setProperty("role", "pages")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.contents.addItems([entry.title for entry in PAGES.values()])
-        self.contents.ensurePolished()  # or its rows are laid out without their padding
-        self.contents.doItemsLayout()
         self.contents.currentRowChanged.connect(lambda place: self.go_to(list(PAGES)[place]))
         self.undo_button, self.redo_button = button("Undo", self.undo), button("Redo", self.redo)
         layout = column(
@@ -97,6 +97,11 @@ class CampaignPanel(QWidget):
     def page(self) -> Any:
         """The page on show; None while it loads."""
         return getattr(self._stack.currentWidget(), "widget", None)
+
+    @property
+    def manual(self) -> str:
+        """The manual's page for the page on show."""
+        return list(PAGES.values())[self.contents.currentRow()].manual
 
     def go_to(self, name: str = "") -> None:
         """Without a name: the page on show, or at first the one with the next step."""

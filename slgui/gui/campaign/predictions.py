@@ -7,6 +7,7 @@ import numpy as np
 from PySide6.QtWidgets import QWidget
 
 from slgui.app.campaign import Record
+from slgui.app.insight import Z90
 from slgui.core.experiment import Experiment
 from slgui.core.objective import Objective
 from slgui.core.parameters import Choice
@@ -14,22 +15,21 @@ from slgui.gui.plots import Plot
 from slgui.gui.structures import Structures
 from slgui.gui.widgets import Card, Combo, label, row
 
-Z95 = 1.96
 MOST_NAMED = 12
 
 
 def interval_text(objective: Objective, predicted: tuple[float, float] | None) -> str:
-    """The mean and its 95% interval, with no more digits than the interval warrants."""
+    """The mean and its 90% interval, with no more digits than the interval warrants."""
     if predicted is None:
         return ""
     mean, sd = predicted
     if objective.pass_fail:
         return f"{min(max(mean, 0), 1):.0%} chance"
     if not 1e-6 < sd < 1e7:
-        return f"{mean:.3g} ± {Z95 * sd:.2g}"
-    digits = 1 - math.floor(math.log10(Z95 * sd))
+        return f"{mean:.3g} ± {Z90 * sd:.2g}"
+    digits = 1 - math.floor(math.log10(Z90 * sd))
     shown = max(0, digits)
-    return f"{round(mean, digits) + 0.0:.{shown}f} ± {round(Z95 * sd, digits):.{shown}f}"
+    return f"{round(mean, digits) + 0.0:.{shown}f} ± {round(Z90 * sd, digits):.{shown}f}"
 
 
 class Outlook(QWidget):
@@ -46,7 +46,6 @@ class Outlook(QWidget):
         self.setLayout(layout := row(card, self.plot, spacing=10))
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
-        self.setFixedHeight(200)
 
     def show_batch(self, record: Record, batch: Sequence[Experiment]) -> None:
         self._record, self._batch = record, batch
@@ -55,6 +54,8 @@ class Outlook(QWidget):
         self._objective.set_options(names)
         self._objective.setVisible(len(names) > 1)
         self.plot.setVisible(bool(names))
+        drawn = any(isinstance(p, Choice) and p.smiles for p in record.design.parameters)
+        self.setFixedHeight(200 if names or drawn else 90)
         self._draw()
 
     def show_selection(self, ids: Sequence[str]) -> None:
@@ -64,7 +65,9 @@ class Outlook(QWidget):
             self._title.setText("Why these?")
             self.reason.setText(
                 "Select an experiment to see why it was suggested. Double-click a cell to change "
-                "a condition. ± gives the range in which 95% of results are expected."
+                "a condition."
+                + " ± gives the range in which 90% of results are expected."
+                * self.plot.isVisibleTo(self)
             )
             self._structures.show_all({})
             return
@@ -87,8 +90,8 @@ class Outlook(QWidget):
             "bottom",
             ids if len(ids) <= 6 else [key[-3:] for key in ids] if len(ids) <= MOST_NAMED else [],
         )
-        self.plot.error_bars(places, mean - Z95 * sd, mean + Z95 * sd)
-        self.plot.points(places, mean, "expected, with 95% range", ids=ids, tips=ids.__getitem__)
+        self.plot.error_bars(places, mean - Z90 * sd, mean + Z90 * sd)
+        self.plot.points(places, mean, "expected, with 90% range", ids=ids, tips=ids.__getitem__)
         results = np.array(
             [
                 e.results[name].value

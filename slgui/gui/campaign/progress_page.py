@@ -1,6 +1,7 @@
 """The Progress page: the best so far, and how the campaign compares with chance."""
 
 from collections.abc import Callable
+from textwrap import shorten
 from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
@@ -16,6 +17,7 @@ from slgui.gui.tasks import Task, TaskBar
 from slgui.gui.widgets import Card, Combo, Stat, boxed, column, label, literal, row
 
 _LAYERS = {"measured": "Measured", "predicted": "Predicted", "true": "True values"}
+_SHARES = (5, 4, 4)
 _ALMS = [(0, 1, 1, 1), (0, 2, 1, 1), (1, 1, 1, 1), (1, 2, 1, 1)]
 
 
@@ -73,8 +75,6 @@ class ProgressPage(Page):
             card.setSizePolicy(lead.sizePolicy())
             cards.addWidget(card, share)
         self.charts = ChartGrid(places=[(0, 0, 2, 1), *_ALMS])
-        for place, share in enumerate((5, 4, 4)):
-            self.charts.grid.setColumnStretch(place, share)
         self.charts.clicked.connect(shared.select)
         self.map: CompositionView | None = None
         self._curves = boxed(layout := column(cards, self.charts))
@@ -98,7 +98,7 @@ class ProgressPage(Page):
         chosen, tab = self.objective.value(), self.tabs.currentIndex()
         name = leading(record.design, chosen)
         self.objective.setVisible(len(objectives) > 1)
-        self.view.setVisible(not tab and bool(record.finished))
+        self.view.setVisible(not tab and bool(self.overview and self.overview.standing))
         self.layer.setVisible(tab > 0)
         if tab:
             mixture = blends[tab - 1]
@@ -130,8 +130,8 @@ class ProgressPage(Page):
     def _take(self, found: Overview) -> None:
         self.overview = found
         self.best.caption.setText(f"Best {found.best.objective.name} so far")
-        self.best.set(found.best.text)
-        self.recipe.setText(found.best.recipe)
+        self.best.set(found.best.text, found.best.recipe)
+        self.recipe.setText(shorten(found.best.recipe, 160, placeholder=" …"))
         self.count.set(f"{len(found.best.experiments):,}")
         self.origin.setText(found.origin)
         self._draw_charts()
@@ -148,7 +148,12 @@ class ProgressPage(Page):
             headline, detail = self.overview.words(model)
             self.headline.setText(headline)
             self.detail.setText(detail)
-            self.charts.show_charts(self.overview.charts(self.view.value(), model, not known))
+            charts = self.overview.charts(self.view.value(), model, not known)
+            compared = self.overview.standing is not None
+            for place, share in enumerate(_SHARES):
+                self.charts.grid.setColumnStretch(place, share if compared or not place else 0)
+            self.view.setVisible(compared and not self.tabs.currentIndex())
+            self.charts.show_charts(charts if compared else charts[:1])
 
     def _mapped(self, plate: CompositionMap | None) -> None:
         self.plate = plate

@@ -57,7 +57,7 @@ class ResultsPage(Page):
         self.checks = TaskBar.hidden(self)
 
         self.import_button = button("Import a sheet…", self.choose_sheet, "primary")
-        self.next_button = button("Plan the next batch", lambda: shared.go_to("batch"))
+        self.next_button = button("Suggest the next batch", shared.batch_wanted.emit)
         self.export_button = button(
             "Export…", self.export, tip="Every experiment, as .xlsx or CSV."
         )

@@ -65,7 +65,7 @@ class WorklistPage(Page):
         self.revert_button = button("Discard changes", self.editor.revert, "link")
         self.save_button = button("Use these stocks", self.save_stocks, "primary")
         self.plan_button = button("Suggest a batch", lambda: shared.go_to("batch"), "primary")
-        self.export_button = button("Export…", self.export, "primary")
+        self.export_button = button("Export the worklist…", self.export, "primary")
         self.clear_button = button("Lay out again…", self.clear_wells, tip=CLEAR)
         for part in (self.again, self.revert_button, self.save_button, self.plan_button):
             self.header.addWidget(part)
@@ -207,8 +207,10 @@ class WorklistPage(Page):
             worklist = export.worklist
             counts = f"{worklists.wells_text(len(worklist.fillings))}, {len(worklist.transfers)}"
             self.status.setText(" ".join([f"{counts} transfers, all checked.", *export.notes]))
-            self.supplies.set_frame(worklists.supplies_table(worklist), headers=_SUPPLY_HEADERS)
-            recipe = len(_SUPPLY_HEADERS) - 1
+            supplies = worklists.supplies_table(worklist)
+            unused = [name for name in ("rack", "position") if not supplies[name].any()]
+            self.supplies.set_frame(supplies.drop(columns=unused), headers=_SUPPLY_HEADERS)
+            recipe = len(_SUPPLY_HEADERS) - len(unused) - 1
             self.supplies.horizontalHeader().setSectionResizeMode(
                 recipe, QHeaderView.ResizeMode.Stretch
             )

@@ -20,8 +20,7 @@ _AXES = {"slice": 1, "surface": 2, "ternary": 3}
 class ExploreView(View):
     title = "What if"
 
-    def __init__(self, *wiring: Any) -> None:
-        super().__init__(*wiring)
+    def build(self) -> None:
         self.entries: dict[str, NumberEdit | Combo] = {}
         self.answer = label(role="heading", wrap=True)
         self.kind, self.shown = Combo(), Combo({"mean": "Prediction", "sd": "Uncertainty"})

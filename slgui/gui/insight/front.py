@@ -1,6 +1,5 @@
 """The trade-offs between objectives, with the Pareto front."""
 
-from typing import Any
 
 import numpy as np
 
@@ -14,8 +13,7 @@ from slgui.gui.widgets import Combo, column, label, row
 class FrontView(View):
     title = "Trade-offs"
 
-    def __init__(self, *wiring: Any) -> None:
-        super().__init__(*wiring)
+    def build(self) -> None:
         self.across, self.up = Combo(), Combo()
         self.chart, self.table = self.plot(), Table()
         self.table.selected.connect(self.select)

@@ -1,6 +1,5 @@
 """Can I trust the model, can I stop, and which parameters matter?"""
 
-from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -26,8 +25,7 @@ class _Answer(Card):
 class Overview(View):
     title = "Overview"
 
-    def __init__(self, *wiring: Any) -> None:
-        super().__init__(*wiring)
+    def build(self) -> None:
         self.trust, self.stop = _Answer("Can I trust the model?"), _Answer("Can I stop?")
         self.parity = self.plot(title="Each result, predicted without it")
         self.matters = self.plot("Share of the predicted variation (%)", title="What matters")

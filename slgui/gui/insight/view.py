@@ -26,6 +26,10 @@ class View(QWidget):
         plot.clicked.connect(self.select)
         return plot
 
+    def build(self) -> None:
+        """Lay the tab out. The page calls this when the tab is first wanted."""
+        raise NotImplementedError
+
     def present(self, insight: Insight, objective: str) -> None:
         raise NotImplementedError
 

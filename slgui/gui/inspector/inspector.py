@@ -23,7 +23,7 @@ from slgui.gui.inspector.view import CurveView, draw_marks
 from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import boxed, column, label
+from slgui.gui.widgets import boxed, column, label, set_role
 
 MOST_OVERLAID = 24
 
@@ -34,6 +34,8 @@ class _Shown:
     corrected: list[Curve] = field(default_factory=list)
     findings: Findings = field(default_factory=lambda: Findings({}))
     notes: list[str] = field(default_factory=list)
+    troubled: bool = False
+    """The first note says why there are no findings."""
 
 
 class Inspector(QWidget):
@@ -68,7 +70,8 @@ class Inspector(QWidget):
             self.tabs.addTab(boxed(layout), title)
         side = boxed(column(self.controls, self.values))
         splitter = QSplitter(childrenCollapsible=False, handleWidth=10)
-        for stretch, part in ((0, self.list), (1, self.tabs), (0, side)):
+        listed = boxed(column(self.list, label("Ctrl+click selects several.", "muted"), spacing=4))
+        for stretch, part in ((0, listed), (1, self.tabs), (0, side)):
             splitter.addWidget(part)
             splitter.setStretchFactor(splitter.count() - 1, stretch)
         splitter.setSizes([250, 600, 300])
@@ -156,6 +159,7 @@ class Inspector(QWidget):
         self.values.setVisible(bool(rows))
         self.notes.setText(" ".join(list(dict.fromkeys(shown.notes))[:4]))
         self.notes.setVisible(bool(shown.notes))
+        set_role(self.notes, "error" if shown.troubled else "muted")
         self.chart.clear()
         self.chart.setVisible(found.chart is not None)
         if found.chart:
@@ -210,7 +214,7 @@ def _saved(tasks: TaskBar, path: Path) -> None:
 
 def _prepare(entries: Sequence[Entry], recipe: Recipe, task: Task) -> _Shown:
     """A curve is drawn even if it cannot be corrected or analysed; a note says why."""
-    shown, own, corrected = _Shown(), recipe, True
+    shown, own = _Shown(), recipe
     if len(entries) > MOST_OVERLAID:
         shown.notes.append(f"The first {MOST_OVERLAID} of {len(entries)} are shown.")
     for entry in entries[:MOST_OVERLAID]:
@@ -224,14 +228,15 @@ def _prepare(entries: Sequence[Entry], recipe: Recipe, task: Task) -> _Shown:
         except SlguiError as error:
             shown.corrected += Recipe().correct(raw)
             shown.notes.insert(0, f"Shown uncorrected. {error}")
-            corrected = False
+            shown.troubled = True
     shown.notes += [note for curve in shown.corrected for note in curve.notes]
-    if shown.corrected and corrected:
+    if shown.corrected and not shown.troubled:
         try:
             shown.findings = own.findings(shown.corrected)
             shown.notes += shown.findings.notes
         except SlguiError as error:
             shown.notes.insert(0, str(error))
+            shown.troubled = True
     return shown
 
 

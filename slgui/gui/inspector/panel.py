@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app.curves import CurveFile, read_files
 from slgui.core.selection import Selection
-from slgui.gui import files
+from slgui.gui import files, navigation
 from slgui.gui.inspector.dialogs import ColumnsDialog
 from slgui.gui.inspector.entries import Entry
 from slgui.gui.inspector.inspector import Inspector
@@ -23,7 +23,7 @@ FORMATS = "BioLogic, Gamry, CH Instruments, BASi, Metrohm, PalmSens, PAR, Zahner
 
 
 class InspectorPanel(Pane):
-    title = "Curves"
+    title = "Curve inspector"
 
     def __init__(self) -> None:
         super().__init__()
@@ -44,6 +44,10 @@ class InspectorPanel(Pane):
         self._export.setEnabled(False)
         self.header.addWidget(button("Open files…", self._ask_files))
         self.header.addWidget(button("Open a folder…", self._ask_folder))
+        tip = "Opens the selected curves in the simulator, to get rate constants from a fit."
+        self._fit = button("Fit a mechanism", self._fit_selected, tip=tip)
+        self._fit.setEnabled(False)
+        self.header.addWidget(self._fit)
         self.header.addWidget(self._export)
         for title, act in (("Choose the columns…", self._map_selected), ("Close", self._close)):
             action = QAction(title, self)
@@ -86,7 +90,8 @@ class InspectorPanel(Pane):
     def _list(self) -> None:
         self.inspector.set_entries(entry for own in self._entries.values() for entry in own)
         self._stack.setCurrentIndex(bool(self.files))
-        self._export.setEnabled(bool(self.files))
+        for control in (self._fit, self._export):
+            control.setEnabled(bool(self.files))
 
     def _report(self, opened: list[CurveFile]) -> None:
         if not opened:
@@ -109,6 +114,12 @@ class InspectorPanel(Pane):
     def _selected_paths(self) -> list[Path]:
         keys: set[Hashable] = set(self.inspector.keys)
         return [path for path, own in self._entries.items() if any(e.key in keys for e in own)]
+
+    def _fit_selected(self) -> None:
+        if paths := self._selected_paths():
+            navigation.open_panel("simulator", paths)
+        else:
+            self.banner.say("First select the curves to fit.")
 
     def _map_selected(self) -> None:
         if paths := self._selected_paths():

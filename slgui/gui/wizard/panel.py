@@ -41,7 +41,7 @@ FIRST_BATCH = 8
 
 
 class Wizard(Pane):
-    title = "New campaign"
+    title, manual = "New campaign", "window"
     created = Signal(object, int)
     """The new file, and how many experiments to suggest at once."""
 
@@ -117,9 +117,15 @@ class Wizard(Pane):
     def begin(
         self, given: Mapping[str, Any] | Path | None, table: Path | None, replay: bool
     ) -> None:
-        """`given` is a specification, or some of its keys, which then apply to any beginning."""
-        if isinstance(given, Path) or (given and "parameter" in given and not table):
+        """`given` is a specification, or some of its keys, which then apply to any beginning.
+
+        With a whole specification, `table` holds results that the user may want to go on from.
+        """
+        if isinstance(given, Path):
             self.from_specification(given)
+            return
+        if given and "parameter" in given:
+            self.from_specification(given, table)
             return
         self._preset = given or {}
         if table:
@@ -141,11 +147,28 @@ class Wizard(Pane):
     def from_scratch(self) -> None:
         self._edit({}, None)
 
-    def from_specification(self, source: Path | Mapping[str, Any]) -> None:
-        self.tasks.run(
-            lambda task: read_specification(source),
-            lambda read: self._edit(specification_of(read[0]), read[1]),
-            "Reading…",
+    def from_specification(
+        self, source: Path | Mapping[str, Any], results: Path | None = None
+    ) -> None:
+        def show(read: tuple[Design, pd.DataFrame | None]) -> None:
+            design, candidates = read
+            self._edit(given := specification_of(design), candidates)
+            if results:
+                self._offer_results(given, results)
+            elif design.stocks:
+                names = ", ".join(stock.name for stock in design.stocks)
+                self.banner.say(
+                    f"Only what these stocks can make is suggested: {names}. "
+                    "You can change them later, on the Worklist page."
+                )
+
+        self.tasks.run(lambda task: read_specification(source), show, "Reading…")
+
+    def _offer_results(self, given: Mapping[str, Any], results: Path) -> None:
+        strategy = {key: given[key] for key in ("aim", "model", "acquisition") if key in given}
+        self.banner.say(
+            f"The strategy is set, and the design is that of {results.name}, with no results yet.",
+            action=("Go on from its results", partial(self.begin, strategy, results, False)),
         )
 
     def from_sheet(self, path: Path, replay: bool) -> None:

@@ -30,7 +30,7 @@ from slgui.gui.widgets import (
     scrolled,
 )
 
-MOST_REMARKS = 6
+MOST_REMARKS, MOST_ROWS = 6, 2000
 FEWEST_CANDIDATES = 8
 """Fewer rows without a result are more likely gaps than a list of what can be made."""
 
@@ -76,7 +76,7 @@ class SheetStep(QWidget):
         self.columns.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         self.columns.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.columns.itemChanged.connect(self._inputs_ticked)
-        self.replay = QCheckBox("Replay this measured table")
+        self.replay = QCheckBox("Only replay this table, to see how slgui would have done")
         self.replay.setToolTip("The results are hidden, and revealed as slgui asks for them.")
         self.replay.clicked.connect(self.read)
         self.only_rows = QCheckBox("Suggest only the rows that have no result yet")
@@ -85,7 +85,7 @@ class SheetStep(QWidget):
         self._limited: bool | None = None
         self.questions, self.table = QuestionForm(), Table()
         self.questions.changed.connect(self._answered)
-        self._asking = Card("The sheet leaves this open", area := scrolled(self.questions))
+        self._asking = Card("Questions about your sheet", area := scrolled(self.questions))
         area.setMaximumHeight(170)
         self._asking.hide()
         self.remarks, self.status = label(role="muted", wrap=True), label(role="heading", wrap=True)
@@ -110,7 +110,7 @@ class SheetStep(QWidget):
         self.questions.clear()
         self._asking.hide()
         self._sheet = None
-        self._show_sheet(None)
+        self._forget_choices()
         self._reopen()
 
     def read(self) -> None:
@@ -149,31 +149,36 @@ class SheetStep(QWidget):
     def _reopen(self) -> None:
         path, answers = self.path, self.questions.answers()
         self._set(None, "Reading…")
+
+        def work(task: Task) -> tuple[Sheet, str, list[str], pd.DataFrame]:
+            sheet = open_sheet(path, answers=answers)
+            cells = {column.header: column.cells[:MOST_ROWS] for column in sheet.columns}
+            return sheet, likely_goal(sheet)[0], likely_variables(sheet), pd.DataFrame(cells)
+
         self._tasks.run(
-            lambda task: open_sheet(path, answers=answers),
-            self._show_sheet,
+            work,
+            lambda read: self._show_sheet(*read),
             "Reading…",
             failed=self._refused,
             latest=True,
         )
 
-    def _show_sheet(self, sheet: Sheet | None) -> None:
-        same = (
-            sheet is not None and self._sheet is not None and sheet.headers == self._sheet.headers
-        )
+    def _show_sheet(self, sheet: Sheet, goal: str, used: list[str], cells: pd.DataFrame) -> None:
+        same = self._sheet is not None and sheet.headers == self._sheet.headers
         self._sheet = sheet
         if not same:
-            self._inputs, self.goals = None, []
-            clear_layout(self._goal_lines)
-            self.columns.clear()
-            self.table.set_frame(pd.DataFrame())
-            self.remarks.clear()
-            if sheet is not None:
-                self._add_goal(likely_goal(sheet)[0])
-                self._list_columns({}, set(likely_variables(sheet)))
-                cells = {column.header: column.cells for column in sheet.columns}
-                self.table.set_frame(pd.DataFrame(cells), range(len(sheet)))
+            self._forget_choices()
+            self._add_goal(goal)
+            self._list_columns({}, set(used))
+        self.table.set_frame(cells, range(len(cells)))
         self.read()
+
+    def _forget_choices(self) -> None:
+        self._inputs, self.goals = None, []
+        clear_layout(self._goal_lines)
+        self.columns.clear()
+        self.table.set_frame(pd.DataFrame())
+        self.remarks.clear()
 
     def _add_another(self) -> None:
         if self._sheet is not None:
@@ -233,6 +238,8 @@ class SheetStep(QWidget):
         notes = {found.headers[name]: _in_words(design.parameter(name)) for name in design.columns}
         self._list_columns(notes | dict(found.ignored), set(notes))
         remarks = [*(f"Skipped: {part}." for part in found.sheet.skipped), *found.remarks]
+        if len(found.sheet) > MOST_ROWS:
+            remarks.insert(0, f"All rows are read; the first {MOST_ROWS:,} are shown.")
         more = f"\n… and {len(remarks) - MOST_REMARKS} more." if remarks[MOST_REMARKS:] else ""
         self.remarks.setText("\n".join(remarks[:MOST_REMARKS]) + more)
         self.remarks.setVisible(bool(remarks))

@@ -48,8 +48,6 @@ class PlatePane(QWidget):
         names = self._plate_names()
         self.plates.set_options({name: name for name in names} or {"": "Empty plate"})
         awaited = [f.experiment.plate for f in view.fillings if f.experiment.status == "planned"]
-        if fresh := [name for name in awaited or names[-1:] if name not in known]:
-            self.plates.set_value(fresh[0])
         options = {
             ("stock", s.name): f"{s.name} ({'mg' if s.solid else 'µL'})" for s in design.stocks
         }
@@ -58,6 +56,8 @@ class PlatePane(QWidget):
         for objective in design.measured_objectives:
             options["result", objective.name] = f"Measured {objective.label}"
         self.colours.set_options(options)
+        if fresh := [name for name in awaited or names[-1:] if name not in known]:
+            self.plates.set_value(fresh[0])
         self._draw()
 
     def show_selection(self, ids: Collection[str]) -> None:

@@ -22,7 +22,7 @@ def tab(qtbot, tmp_path):
 def test_a_dropped_table_gives_verdicts_a_report_and_a_campaign(tab, qtbot, tmp_path, monkeypatch):
     assert (tab.tables.result.value(), tab.tables.inputs.chosen()) == ("loss", ["a", "b"])
     tab.run_button.click()
-    assert "maximize or minimize loss" in tab.banner.text
+    assert "maximise or minimise loss" in tab.banner.text
     tab.tables.goal.set_value("minimize")
     tab.run_button.click()
     tasks.settle()
@@ -34,6 +34,7 @@ def test_a_dropped_table_gives_verdicts_a_report_and_a_campaign(tab, qtbot, tmp_
     spec = wanted.args[0][0]
     assert spec["aim"] == tab.results.cards["map"].verdict.winner.outcome.strategy.aim
     assert [parameter["name"] for parameter in spec["parameter"]] == ["a", "b"]
+    assert wanted.args[0][1] == tab.tables.paths[0]
     monkeypatch.setattr(files, "ask_folder", lambda *_: tmp_path)
     tab.export_button.click()
     tasks.settle()
