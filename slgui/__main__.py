@@ -1,5 +1,6 @@
 """`slgui` and `python -m slgui`."""
 
+import gc
 import os
 import sys
 from pathlib import Path
@@ -18,8 +19,13 @@ def main() -> None:
         # Before any import that could lead to a plugin.
         os.environ[SAFE] = "1"
         arguments.remove("--safe")
+    # pydantic would search every installed package for plugins of its own.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Imports make many objects and no garbage, and looking through them slows the start and exit.
+    gc.set_threshold(100_000)
     try:
         status = _start(arguments)
+        gc.freeze()
     except KeyboardInterrupt:
         status = 130
     except Exception as error:

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from slgui.api import Component
+from slgui.core.value import field_help
 from slgui.plugin_host.registry import Listing
 
 _KINDS = {
@@ -80,7 +81,7 @@ def _settings(component: type[Component]) -> Iterator[tuple[str, str, str, str]]
             default = "" if empty else f"`{json.dumps(value, ensure_ascii=False)}`"
         takes = _takes(described, schema.get("$defs", {}))
         unit = f", in {described['unit']}" if described.get("unit") else ""
-        yield f"`{name}`", takes + unit, default, field.description or field.title or ""
+        yield f"`{name}`", takes + unit, default, field_help(settings, name) or field.title or ""
 
 
 def _takes(schema: dict[str, Any], definitions: dict[str, Any]) -> str:

@@ -7,6 +7,7 @@ import pkgutil
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from types import ModuleType
 from typing import Annotated
 
 import typer
@@ -41,16 +42,25 @@ def _options(
     """Tells you which experiments to run next. `slgui` or `slgui FILE` opens the window."""
 
 
-def build() -> typer.Typer:
+def build(wanted: str = "") -> typer.Typer:
+    """With every command, or only the module that has `wanted`: each takes Typer a millisecond."""
     root = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     root.callback()(_options)
     groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in GROUPS.items()}
-    for found in pkgutil.iter_modules(commands.__path__):
-        module = import_module(f"{commands.__name__}.{found.name}")
+    found = pkgutil.iter_modules(commands.__path__)
+    modules = [import_module(f"{commands.__name__}.{module.name}") for module in found]
+    for module in [module for module in modules if wanted in _words(module)] or modules:
         groups.get(getattr(module, "group", ""), root).add_typer(module.app)
     for name, group in groups.items():
         root.add_typer(group, name=name)
     return root
+
+
+def _words(module: ModuleType) -> list[str]:
+    """What a module's commands start with."""
+    if hasattr(module, "group"):
+        return [module.group]
+    return [c.name or c.callback.__name__.replace("_", "-") for c in module.app.registered_commands]
 
 
 def main(arguments: Sequence[str]) -> int:
@@ -59,7 +69,7 @@ def main(arguments: Sequence[str]) -> int:
         sys.stdout.reconfigure(encoding="utf-8")
     try:
         try:
-            build()(list(arguments), prog_name="slgui")
+            build(*arguments[:1])(list(arguments), prog_name="slgui")
         finally:
             sys.stdout.flush()
     except SystemExit as stop:

@@ -1,6 +1,11 @@
 """The base of every value that is validated when built, and stored as JSON."""
 
+import ast
+import inspect
+import textwrap
 from collections.abc import Mapping
+from functools import cache
+from itertools import pairwise, takewhile
 from typing import Any, Self
 
 import numpy as np
@@ -22,7 +27,6 @@ class Value(BaseModel):
         allow_inf_nan=False,
         validate_by_name=True,
         coerce_numbers_to_str=True,
-        use_attribute_docstrings=True,
         defer_build=True,
     )
 
@@ -41,6 +45,31 @@ class Value(BaseModel):
     def replace(self, **changes: Any) -> Self:
         """A validated copy with some fields changed."""
         return self.parse({name: getattr(self, name) for name in self.model_fields_set} | changes)
+
+
+def field_help(value: type[BaseModel], name: str) -> str:
+    """A field's description or docstring.
+
+    Read when asked for: pydantic would parse every class's source on import, which takes as long
+    as all the rest of a start.
+    """
+    owners = takewhile(lambda owner: owner is not BaseModel, value.__mro__)
+    docstrings = (_docstrings(owner).get(name) for owner in owners)
+    return value.model_fields[name].description or next(filter(None, docstrings), "")
+
+
+@cache
+def _docstrings(owner: type) -> dict[str, str]:
+    try:
+        body = ast.parse(textwrap.dedent(inspect.getsource(owner))).body[0]
+    except (OSError, TypeError, SyntaxError):
+        return {}
+    found = {}
+    for pair in pairwise(ast.iter_child_nodes(body)):
+        match pair:
+            case ast.AnnAssign(target=ast.Name(id=name)), ast.Expr(ast.Constant(str(text))):
+                found[name] = inspect.cleandoc(text)
+    return found
 
 
 def _place(fault: ErrorDetails, data: Any) -> str:

@@ -17,7 +17,7 @@ from slgui.api import Component
 from slgui.app.components import registry
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
-from slgui.core.value import Value
+from slgui.core.value import Value, field_help
 from slgui.gui import files
 from slgui.gui.entries import NumberEdit, as_typed, join_list, parse_numbers, split_list
 from slgui.gui.widgets import Combo, Fold, boxed, button, clear_layout, column, label, row, tooltip
@@ -70,7 +70,7 @@ class SettingsForm(QWidget):
             caption = label(f"{title} ({extra['unit']})" if extra.get("unit") else title)
             caption.setMinimumHeight(LINE_HEIGHT)
             for widget in (caption, editor.widget):
-                widget.setToolTip(tooltip(field.description or ""))
+                widget.setToolTip(tooltip(field_help(cls, name)))
             (advanced if extra.get("advanced") else plain).addRow(caption, editor.widget)
         self.setLayout(column(plain, *([Fold("Advanced", advanced)] if advanced.count() else [])))
         self.set_values(values or {})

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from slgui.api.checks.instrument import check_measuring
 from slgui.api.checks.reader import check as check_reading
 from slgui.api.component import Component, Settings
+from slgui.core.value import field_help
 
 __all__ = ["check_component", "check_measuring", "check_reading"]
 
@@ -23,8 +24,10 @@ def check_component(component: type[Component] | Component) -> None:
     assert getattr(cls, "title", ""), "`title` must be set"
     assert getattr(cls, "help", "").endswith("."), "`help` must be a sentence"
     assert issubclass(cls.settings_class(), Settings), "`settings` must be annotated as Settings"
-    for name, field in cls.settings_class().model_fields.items():
-        assert field.description, f"the setting `{name}` needs a docstring, which is its help"
+    for name in cls.settings_class().model_fields:
+        assert field_help(cls.settings_class(), name), (
+            f"the setting `{name}` needs a docstring, which is its help"
+        )
     instance = component() if isinstance(component, type) else component
     stored = instance.settings.model_dump(mode="json")
     assert cls.settings_class().parse(stored) == instance.settings, "settings must survive JSON"

@@ -7,6 +7,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app.stocks import known_labware, pairs_text, parse_pairs
 from slgui.core.stock import Dosing, Labware
+from slgui.core.value import field_help
 from slgui.gui.forms import SettingsForm, form_layout
 from slgui.gui.widgets import Combo, Fold, column, row, tooltip
 
@@ -38,7 +39,7 @@ class DosingForm(QWidget):
         plate, pairs = form_layout(), form_layout()
         plate.addRow("Plate", self.plate)
         for name, line in self.pairs.items():
-            line.setToolTip(tooltip(Dosing.model_fields[name].description or ""))
+            line.setToolTip(tooltip(field_help(Dosing, name)))
             line.editingFinished.connect(self.changed)
             pairs.addRow(_PAIRS[name][0], line)
         self.more = Fold("Fixed amounts, equivalents and weighing", pairs, self.forms[2])

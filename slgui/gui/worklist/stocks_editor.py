@@ -11,6 +11,7 @@ from PySide6.QtWidgets import QWidget
 from slgui.api import Cancelled, Design, Experiment, InputError, Stock
 from slgui.app import stocks
 from slgui.core.stock import Dosing
+from slgui.core.value import field_help
 from slgui.gui.entries import as_typed, parse_number
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
@@ -129,9 +130,7 @@ class StocksEditor(QWidget):
         self._rows = rows
         frame = pd.DataFrame(rows, columns=list(HEADERS))
         tips = {
-            (index, name): Stock.model_fields[name].description or ""
-            for index in range(len(rows))
-            for name in HEADERS
+            (index, name): field_help(Stock, name) for index in range(len(rows)) for name in HEADERS
         }
         self.table.set_frame(frame, headers=HEADERS, editable=list(HEADERS), tips=tips)
         self.table.setColumnWidth(1, max(self.table.columnWidth(1), 240))
