@@ -295,3 +295,15 @@ def test_more_results_than_the_limit_are_kept_but_not_planned_from(create, monke
     with pytest.raises(InputError, match="at most 2 results"):
         campaign.suggest(1)
     assert len(campaign.experiments()) == 3
+
+
+@pytest.mark.parametrize("step", [None, 0.1])
+@pytest.mark.parametrize("goal", [{}, {"goal": "success", "at_least": 90}])
+def test_a_batch_is_not_one_experiment_eight_times(create, step, goal):
+    campaign = create([number("a", step=step), number("b", step=step)], [YIELD | goal])
+    for _ in range(3):
+        batch = campaign.suggest(8)
+        campaign.add_results(batch.assign(y=100 - (batch.a - 3) ** 2 - (batch.b - 6) ** 2))
+    points = batch[["a", "b"]].to_numpy()
+    gaps = np.abs(points[:, None] - points).max(axis=2) + np.eye(8)
+    assert gaps.min() > 0.49 and campaign.experiments().y.max() > 99.5
