@@ -8,6 +8,7 @@ from slgui.app.tables import Answers, Source
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
+from slgui.storage.sheets.results import bound_header
 
 
 def create_replay(
@@ -32,7 +33,12 @@ def create_replay_from(
     if design.instrument.name != "replay":
         design = design.replace(instrument=Selection(name="replay"))
     columns = list(design.controlled_columns)
-    measured = inference.measured.dropna(subset=columns).reset_index(drop=True)
+    measured = inference.measured.dropna(subset=columns)
+    for name, results in inference.results.items():
+        if ((bounds := results.bounds[measured.index]) != "").any():
+            sides = 1.0 * (bounds == ">") - (bounds == "<")
+            measured = measured.assign(**{bound_header(name): sides})
+    measured = measured.reset_index(drop=True)
     if measured.empty:
         raise InputError(
             f"{inference.sheet.name} has no row with a result and all its conditions, so there "

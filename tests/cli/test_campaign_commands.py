@@ -128,6 +128,14 @@ def test_candidates_that_the_design_rules_out_are_counted(slgui, tmp_path):
     assert "1 of the listed candidates" in slgui("new a.slgui --spec spec.toml")
 
 
+def test_a_replay_answers_a_bound_as_a_bound(slgui, tmp_path):
+    (tmp_path / "t.csv").write_text("x,y\n1,<5\n2,\n3,40\n4,>99\n")
+    slgui("new a.slgui --replay t.csv --maximize y")
+    slgui("run a.slgui --budget 3")
+    table = slgui("export a.slgui").sort_values("x")
+    assert table[["y", "y_bound"]].to_numpy().tolist() == [[5, "<"], [40, ""], [99, ">"]]
+
+
 def test_a_replay_finds_most_of_a_real_plates_top(slgui, data):
     plate = data / "oer" / "plate_3496.csv"
     slgui("new a.slgui --minimize overpotential --replay", plate)

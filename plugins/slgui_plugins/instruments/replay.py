@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from collections.abc import Iterator, Sequence
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 from pydantic import Field
@@ -13,6 +13,9 @@ from slgui.api import Bench, Experiment, InputError, Instrument, Measurement, Re
 
 if TYPE_CHECKING:
     import pandas as pd
+
+
+_BOUNDS: dict[float, Literal["<", ">"]] = {-1: "<", 1: ">"}
 
 
 class ReplaySettings(Settings):
@@ -32,8 +35,13 @@ class Replay(Instrument):
 
         asked = pd.DataFrame([e.conditions for e in batch], columns=list(bench.design.columns))
         missing = []
-        for experiment, row in zip(batch, self.truth(asked, bench).to_dict("records"), strict=True):
-            results = {str(name): Result(v) for name, v in row.items() if not math.isnan(v)}
+        values, sides = _look_up(asked, bench)
+        for place, experiment in enumerate(batch):
+            results = {
+                str(name): Result(float(value), _BOUNDS.get(sides[name].iloc[place], ""))
+                for name, value in values.iloc[place].items()
+                if not math.isnan(value)
+            }
             if results:
                 bench.progress.sleep(self.settings.seconds)
                 yield Measurement(experiment.id, results)
@@ -47,19 +55,26 @@ class Replay(Instrument):
 
     def truth(self, candidates: pd.DataFrame, bench: Bench) -> pd.DataFrame:
         """Replicates answer with their mean; conditions that the table lacks, with NaN."""
-        if bench.table is None:
-            raise InputError(
-                "This campaign has no table to replay. Start one from a measured table, "
-                "or choose another instrument."
-            )
-        inputs = list(bench.design.controlled_columns)
-        names = [objective.name for objective in bench.design.measured_objectives]
-        if absent := [name for name in (*inputs, *names) if name not in bench.table]:
-            raise InputError(f"The replayed table has no column '{absent[0]}'.")
-        table = _keys(bench.table[inputs]).join(bench.table[names])
-        means = table.groupby(inputs, as_index=False, sort=False, dropna=False).mean()
-        found = _keys(candidates[inputs]).merge(means, how="left", on=inputs)
-        return found[names].set_axis(candidates.index)
+        return _look_up(candidates, bench)[0]
+
+
+def _look_up(candidates: pd.DataFrame, bench: Bench) -> tuple[pd.DataFrame, pd.DataFrame]:
+    """By objective, the mean result, and -1 or 1 where every replicate is that kind of bound."""
+    if bench.table is None:
+        raise InputError(
+            "This campaign has no table to replay. Start one from a measured table, "
+            "or choose another instrument."
+        )
+    inputs = list(bench.design.controlled_columns)
+    names = [objective.name for objective in bench.design.measured_objectives]
+    if absent := [name for name in (*inputs, *names) if name not in bench.table]:
+        raise InputError(f"The replayed table has no column '{absent[0]}'.")
+    signs = [f"{name}_bound" for name in names]
+    table = _keys(bench.table[inputs]).join(bench.table[names])
+    table = table.join(bench.table.reindex(columns=signs, fill_value=0.0))
+    means = table.groupby(inputs, as_index=False, sort=False, dropna=False).mean()
+    found = _keys(candidates[inputs]).merge(means, how="left", on=inputs).set_axis(candidates.index)
+    return found[names], found[signs].set_axis(names, axis=1)
 
 
 def _keys(conditions: pd.DataFrame) -> pd.DataFrame:

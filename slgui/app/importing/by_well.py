@@ -1,7 +1,7 @@
 """Which plate a sheet of wells belongs to. The same well recurs in batch after batch."""
 
 import re
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 from slgui.app.importing.rounding import Rounding
@@ -120,12 +120,23 @@ def _likely(
         if measured and not clashes and (telling or (seen and len(set(equal)) > 1)):
             repeated.append(title)
         elif equal and (
-            3 * clashes <= len(measured) or len({v for v in equal if v % 1}) > clashes / 4
+            _agree(measured, clashes) or len({v for v in equal if v % 1}) > clashes / 4
         ):
             suspected.append(title)
         elif not clashes or (len(plates) == 1 and any(entry.conditions for entry in entries)):
             awaiting.append(title)
     return repeated[:1] or awaiting + suspected
+
+
+def _agree(measured: Sequence[tuple[Entry, Experiment]], clashes: int) -> bool:
+    """Whether a sheet looks like a plate's results with a few corrections.
+
+    Where most wells score alike, two plates agree by chance (Cohen's kappa allows for that).
+    """
+    new = Counter(frozenset(entry.results.items()) for entry, _ in measured)
+    old = Counter(frozenset(x.results.items()) for _, x in measured)
+    by_chance = len(measured) - sum(new[key] * old[key] for key in new) / len(measured)
+    return 3 * clashes <= len(measured) and clashes <= max(3, by_chance / 2)
 
 
 def _described(plate: Plate) -> str:

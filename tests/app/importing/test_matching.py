@@ -267,3 +267,15 @@ def test_a_second_plate_of_zeros_is_not_taken_for_the_first(make, tmp_path):
     with pytest.raises(Unsettled, match="which plate"):
         bench.add(path)
     assert bench.add(path, plate="batch-2").summary == "96 matched"
+
+
+def test_plates_that_mostly_fail_are_not_taken_for_each_other(make):
+    bench, generator = make(plate(1)), random.Random(1)
+    first, second = ({w: 4 if generator.random() < 0.12 else 1 for w in WELLS} for _ in "12")
+    bench.add(grid(first))
+    with bench.campaign.change("Planned") as change:
+        change.put_experiments(plate(2))
+    with pytest.raises(Unsettled, match="which plate"):
+        bench.add(grid(first | dict.fromkeys(WELLS[:4], 2)))
+    bench.add(grid(second))
+    assert bench.values() == of(1, first) | of(2, second)
