@@ -3,23 +3,33 @@
 import numpy as np
 
 from slgui.api import Acquisition, Floats, Ints, Posterior, Situation
+from slgui_plugins.models.kernel import squared_distances
 
 # These were chosen by back-tests on some tables and confirmed on others: see docs/planner.md.
-# A pair holds the value at the start and once a campaign has SETTLED results.
-SETTLED = 50
-SHORTLIST = 64
-HOPE = (2.3, 1.1)
+STAGES = (0, 50, 100)
+"""Counts of results; the next three settings have a value at each, and change evenly between."""
+HOPE = (3.5, 1.15, 0.75)
 """Standard deviations added to the prediction to draw up the shortlist."""
-DARING = (0.9, 1.1)
+DARING = (1.1, 1.15, 0.75)
 """Standard deviations added to the prediction within the shortlist."""
-CURIOSITY = (3.2, 1.8)
+CURIOSITY = (10.4, 2.2, 2.2)
 """The weight of what a result teaches about the rest of the shortlist."""
-FOCUS = 1.1
+PLAIN_DARING = 1.5
+"""In place of the three, with a model that gives no covariance."""
+SHORTLIST = 128
+FOCUS = 0.5
 """How much more the head of the shortlist counts than its tail."""
+BATCH_BOLDNESS = 0.55
+"""A batch explores by its spread, so each of its picks needs less daring and curiosity."""
+CHOICE_BOLDNESS = 0.15
+"""The same at first where there are choices: the opening has tried many of their values."""
+SPACING = 0.05
+"""Nearer than this share of the ranges to a planned experiment is as good as a replicate."""
 ENDGAME = 20
 """To find many, exploring fades out over this many last experiments of a budget."""
 SURVEYED = 192
-OPENING_CHOICES = 64
+OPENING_CHOICES = 192
+FEW = 8
 
 
 class AutoAcquisition(Acquisition):
@@ -31,40 +41,52 @@ class AutoAcquisition(Acquisition):
         if situation.aim == "map":
             return _map(posterior, situation)
         if situation.data.threshold is not None:
-            return posterior.chance(situation.data.threshold)
-        return _search(posterior.tempered(), situation)
+            return _spaced(posterior.chance(situation.data.threshold), situation, 1)
+        return _spaced(_search(posterior.tempered(), situation), situation, 1)
 
     def opening(self, situation: Situation) -> Floats:
-        """Of a few random candidates, the one least like all that were tried."""
-        luck = situation.rng.random(len(situation.candidates))
-        tried = np.vstack([situation.data.x, situation.candidates[situation.pending]])
+        """One random pick; then the least tried levels, and of those what best covers the space."""
+        candidates, rng = situation.candidates, situation.rng
+        luck = rng.random(len(candidates))
+        tried = np.vstack([situation.data.x, candidates[situation.pending]])
         if not len(tried):
             return luck
         rows = _leading(luck, situation, OPENING_CHOICES)
-        # In units of each column's spread, repeating one of many levels costs the most.
-        spread = situation.candidates[:: 1 + len(luck) // 2000].std(axis=0)
-        weight = 1 / np.where(spread > 1e-9, spread, np.inf)
-        x, tried = situation.candidates[rows] * weight, tried * weight
-        distance = (x**2).sum(axis=1)[:, None] - 2 * x @ tried.T + (tried**2).sum(axis=1)
-        likeness = np.exp(-2 * distance / len(spread)).sum(axis=1)
-        return _promote(luck, rows, -likeness)
+        x, survey = candidates[rows], candidates[rng.integers(len(luck), size=2 * OPENING_CHOICES)]
+        level = np.array([feature.kind == "level" for feature in situation.data.features])
+        usual = np.vstack([x, survey])[:, level].mean(axis=0)
+        repeats = x[:, level] @ (tried[:, level].sum(axis=0) / usual.clip(1e-9))
+        spread = survey.std(axis=0)
+        x, survey, tried = (a / np.where(spread > 1e-9, spread, np.inf) for a in (x, survey, tried))
+        gaps = squared_distances(survey, tried).min(axis=1)
+        left = np.minimum(squared_distances(x, survey), gaps).sum(axis=1)
+        if level.any() and len(tried) < FEW:
+            # A few results among many choices can show only trends, and the ends show them best.
+            left = np.exp(-2 * squared_distances(x, tried) / len(spread)).sum(axis=1)
+        return _promote(luck, rows, -repeats - left / (2 * left.max() or 1.0))
 
 
 def _search(belief: Posterior, situation: Situation) -> Floats:
-    settled = min(1, len(situation.data.y) / SETTLED)
-    hope, daring, curiosity = (a + settled * (b - a) for a, b in (HOPE, DARING, CURIOSITY))
+    count, fade = len(situation.data.y), 1.0
+    hope, daring, curiosity = (np.interp(count, STAGES, at) for at in (HOPE, DARING, CURIOSITY))
+    if situation.batch_size > 1:
+        boldness = BATCH_BOLDNESS
+        if any(feature.kind == "level" for feature in situation.data.features):
+            boldness = np.interp(count, (15, 35), (CHOICE_BOLDNESS, BATCH_BOLDNESS))
+        daring, curiosity = boldness * daring, boldness * curiosity
     if situation.aim == "many" and situation.remaining is not None:
         later = situation.remaining - (situation.batch_size - situation.position)
         fade = min(1, later / ENDGAME)
         hope, daring, curiosity = hope * (1 + fade) / 2, daring * fade, curiosity * fade
     bound = belief.mean + hope * belief.sd
-    rows = _leading(bound, situation, SHORTLIST)
+    scores = _spaced(bound, situation, SHORTLIST)
+    rows = _leading(scores, situation, SHORTLIST)
     sd = belief.sd[rows]
     if (shifts := _shifts(belief, rows)) is None:
-        return belief.mean + (daring + curiosity / 3) * belief.sd
+        return belief.mean + fade * PLAIN_DARING * belief.sd
     weights = np.exp(FOCUS * (bound[rows] - bound[rows].max()) / (sd.sum() / len(sd)))
-    lesson = 1.3 * shifts @ (weights / weights.sum())
-    return _promote(bound, rows, belief.mean[rows] + daring * sd + curiosity * lesson)
+    lesson = shifts @ (weights / weights.sum())
+    return _promote(scores, rows, belief.mean[rows] + daring * sd + curiosity * lesson)
 
 
 def _map(belief: Posterior, situation: Situation) -> Floats:
@@ -94,8 +116,24 @@ def _shifts(belief: Posterior, rows: Ints) -> Floats | None:
 
 
 def _leading(scores: Floats, situation: Situation, count: int) -> Ints:
-    rows = np.flatnonzero(situation.available)
-    return rows if len(rows) <= count else rows[np.argpartition(scores[rows], -count)[-count:]]
+    rows = situation.available.nonzero()[0]
+    return rows if len(rows) <= count else rows[scores[rows].argpartition(-count)[-count:]]
+
+
+def _spaced(scores: Floats, situation: Situation, count: int) -> Floats:
+    """`scores`, lowered near planned experiments, as far down as the `count` best of the rest."""
+    if not situation.pending:
+        return scores
+    planned, depth = situation.candidates[situation.pending], 2 * count + 32
+    while True:
+        rows = _leading(scores, situation, depth)
+        near = squared_distances(situation.candidates[rows], planned).min(axis=1) < SPACING**2
+        if len(rows) < depth or len(rows) - near.sum() >= count:
+            break
+        depth *= 8
+    lowered = scores.copy()
+    lowered[rows[near]] -= 2 * np.ptp(scores) or 1.0
+    return lowered
 
 
 def _promote(scores: Floats, rows: Ints, values: Floats) -> Floats:

@@ -11,6 +11,8 @@ from slgui_plugins.models.scaling import standardise
 
 ANCHORS = 384
 LEAST_VARIANCE = 1e-8
+CAUTION = 1.1
+"""Widens the error bars, since the hyperparameters are estimates and no table is quite normal."""
 
 
 class Belief(Posterior):
@@ -22,18 +24,21 @@ class Belief(Posterior):
         self._assumed = self._v[:0]
         self._variance = np.maximum(process.variance, LEAST_VARIANCE)
         self._tempered: Belief | None = None
+        read, sd = process.read[: process.rank, : process.count], np.sqrt(self._variance)
+        y, centre, scale = standardise(y)
+        surprises, widening = read @ y, 1.0
         if tempered is not None:
-            self._tempered = copy(self)._read(tempered, 0.0, 1.0)
-        self._read(*standardise(y))
+            milder = read @ tempered
+            self._tempered = copy(self)._read(milder, sd, 0.0, 1.0)
+            # The results themselves may be rougher or smoother than their tempered form.
+            widening = CAUTION * float((5 + surprises @ surprises) / (5 + milder @ milder)) ** 0.5
+        self._read(surprises / widening, sd, centre, scale * widening)
 
-    def _read(self, y: Floats, centre: float, scale: float) -> "Belief":
-        process = self._process
-        self._weights = scale * (process.read[: process.rank, : process.count] @ y)
-        self._centre, self._scale = centre, scale
-        unit = (self._weights / scale).astype(np.float32) @ self._v
-        self.mean = centre + scale * unit.astype(float)
-        self.sd = scale * np.sqrt(self._variance)
-        self.noise = scale * process.noise**0.5
+    def _read(self, surprises: Floats, sd: Floats, centre: float, scale: float) -> "Belief":
+        self._weights, self._centre, self._scale = scale * surprises, centre, scale
+        self.mean = np.multiply(surprises.astype(np.float32) @ self._v, scale, dtype=float)
+        self.mean += centre
+        self.sd, self.noise = scale * sd, scale * self._process.noise**0.5
         return self
 
     def tempered(self) -> Posterior:

@@ -14,21 +14,23 @@ class Prior(NamedTuple):
 
     length: float
     effect: float
+    doubt: float
+    """The standard deviation of `effect`."""
 
 
 # These were chosen by back-tests on some tables and confirmed on others: see docs/planner.md.
 PRIORS = {
-    "number": Prior(-1.05, -0.5),
-    "fraction": Prior(-1.4, -0.7),
-    "level": Prior(-0.4, -0.7),
-    "descriptor": Prior(0.0, -1.5),
+    "number": Prior(-1.2, -0.6, 1.15),
+    "fraction": Prior(-1.3, -0.85, 0.5),
+    "level": Prior(-0.05, -0.3, 1.15),
+    "descriptor": Prior(0.0, -1.5, 1.15),
 }
-SIGNAL, NOISE, PAIRS = 0.3, -2.85, -2.9
-FRACTION_POWER = 0.67
+SIGNAL, NOISE, PAIRS = 0.7, -2.9, -2.4
+FRACTION_POWER = 0.6
 """The first tenth of a component changes more than the last does."""
-LEVELS_POWER = 0.65
-"""A choice among many values tends to matter more than one among few."""
-WAVES = np.arange(1, 5) ** -0.8 / np.linalg.norm(np.arange(1, 5) ** -0.8)
+MOST_LEVELS = 25
+"""A choice is expected to matter in proportion to its number of values, up to this many."""
+WAVES = np.arange(1, 5) ** -0.75 / np.linalg.norm(np.arange(1, 5) ** -0.75)
 """The weights of a straight line and of three ever shorter waves, in the effect of a number."""
 MOST_WAVED = 30
 LEAST_NOISE = 1e-4
@@ -67,18 +69,18 @@ class EffectsKernel(Kernel):
         effect = np.append(line, np.tile(2**0.5 * WAVES[1:], len(self._waved)))
         self._weights = np.append(near, effect / self._count**0.5)
 
-        lengths, effects = np.array([PRIORS[name] for name in kinds.values()]).T
+        lengths, effects, doubts = np.array([PRIORS[name] for name in kinds.values()]).T
         pairs = PAIRS - 2 * effects.mean()
-        effects[inputs[level]] += LEVELS_POWER * np.log(sizes[inputs[level]] / 5)
+        effects[inputs[level]] += np.log(sizes[inputs[level]].clip(max=MOST_LEVELS) / 5)
         lengths += np.log(self._count) / 2
         self.centre = np.concatenate([[SIGNAL, NOISE, pairs], lengths, effects])
-        self.precision = np.linalg.inv(_prior_covariance(self._count))
+        self.precision = np.linalg.inv(_prior_covariance(doubts))
 
     def embed(self, x: Floats) -> Floats:
         x = np.array(x, float)
         x[:, self._fractions] = np.abs(x[:, self._fractions]) ** FRACTION_POWER
         phases = x[:, self._waved, None] * (np.pi * np.arange(2, len(WAVES) + 1))
-        waves = np.cos(phases, dtype=np.float32).reshape(len(x), -1)
+        waves = np.cos(phases, dtype=np.float32).reshape(len(x), np.prod(phases.shape[1:]))
         # A result far outside the design's range must not swamp the others.
         x = (x - self._middle).clip(-30, 30)
         return np.hstack([x, x.clip(-1.5, 1.5), waves]) * self._weights
@@ -112,7 +114,7 @@ class EffectsKernel(Kernel):
         paired = pairs * effects**2
 
         def slopes(inverse: Floats, alpha: Floats) -> tuple[Floats, Floats]:
-            # ∂K/∂log(length j) is slope ∘ (a_ij - a_kj)², and ∂K/∂log(effect j) is gain ∘ p_ij p_kj.
+            # ∂K/∂log(length j) = slope ∘ (a_ij - a_kj)² and ∂K/∂log(effect j) = gain ∘ p_ij p_kj.
             # They are multiplied out, so that no (d, n, n) array is needed.
             slope, gain, a2 = decay * (1 + r) / 3, 1 + 2 * pairs * effects, a**2
             both = slope * inverse
@@ -149,10 +151,11 @@ def _polynomial(theta: Floats, effects: Array) -> Array:
     return total
 
 
-def _prior_covariance(count: int) -> Floats:
+def _prior_covariance(doubts: Floats) -> Floats:
     """Lengths vary together as well as alone, and so do effects."""
-    alone = np.concatenate([[0.95, 1.2, 1.0], np.repeat([0.6, 1.2], count)])
+    count = len(doubts)
+    alone = np.concatenate([[0.95, 1.2, 1.0], np.full(count, 0.65), doubts])
     lengths = np.concatenate([[0, 0, 0], np.repeat([0.3, 0], count)])
     # A² grows as the square of the effects; `pairs` makes up for it.
-    effects = 0.65 * np.concatenate([[0, 0, -2], np.repeat([0, 1], count)])
+    effects = 0.75 * np.concatenate([[0, 0, -2], np.repeat([0, 1], count)])
     return np.diag(alone**2) + np.outer(lengths, lengths) + np.outer(effects, effects)

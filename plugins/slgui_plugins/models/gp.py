@@ -8,7 +8,7 @@ from slgui.api import Dataset, Fitting, Floats, Model, Posterior, Settings
 from slgui_plugins.models.belief import Belief
 from slgui_plugins.models.effects import EffectsKernel
 from slgui_plugins.models.kernel import Kernel, PaperKernel
-from slgui_plugins.models.process import Candidates, Process
+from slgui_plugins.models.process import Candidates, Factors, Process, basis_size, factorise
 from slgui_plugins.models.scaling import standardise, temper
 from slgui_plugins.models.tuning import tune
 
@@ -38,6 +38,7 @@ class GaussianProcess(Model):
         self._data: Dataset | None = None
         self._candidates: Candidates | None = None
         self._process: Process | None = None
+        self._factors: dict[tuple[int, int], Factors] = {}
 
     def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
         # Cleared meanwhile, so that a cancelled fit leaves nothing half done to build on.
@@ -45,6 +46,7 @@ class GaussianProcess(Model):
         if last is None or not _extends(data, last):
             self._kernel = self.kernel(data.features)
             self._theta, self._tuned, self._candidates = self._kernel.centre, 1, None
+            self._factors = {}
         if self._candidates is None or self._candidates.x is not candidates:
             self._process, self._candidates = None, Candidates(self._kernel, candidates)
         count = len(data.y)
@@ -54,9 +56,12 @@ class GaussianProcess(Model):
         start = count - (count - self._tuned) % MOST_ADDED
         if self._process is None or self._process.count < start:
             self._process = None  # Its memory is needed for the next.
+            key = start, basis_size(start, len(candidates))
+            if key not in self._factors:
+                self._factors = {key: factorise(self._kernel, self._theta, data.x[:start], key[1])}
             room = min(MOST_ADDED, due - start)
             self._process = Process(
-                self._theta, data.x[:start], self._candidates, room, fitting.progress
+                self._theta, self._factors[key], self._candidates, room, fitting.progress
             )
         for row in range(self._process.count, count):
             self._process.add(data.x[row : row + 1])

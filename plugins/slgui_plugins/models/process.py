@@ -1,5 +1,7 @@
 """A Gaussian process with fixed hyperparameters, conditioned on one result after another."""
 
+from typing import NamedTuple
+
 import numpy as np
 
 from slgui.api import Floats, Progress
@@ -35,54 +37,61 @@ def chunks(rows: int, width: int) -> list[slice]:
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
-class Process:
+class Factors(NamedTuple):
     """The posterior covariance is k(a, b) - v(a)ᵀv(b), with v(a) = project · k(basis, a).
 
     The mean is v(a)ᵀ · read · y. The basis is the results themselves while memory allows, and
-    otherwise a subset through which all are seen (the projected process approximation).
+    otherwise a subset through which all are seen.
     """
 
+    basis: Floats
+    project: Floats
+    read: Floats
+
+
+def basis_size(results: int, candidates: int) -> int:
+    most = int(np.clip(CELLS // max(1, candidates), 200, 2500))
+    return results if results <= most else min(most, 1000)
+
+
+def factorise(kernel: Kernel, theta: Floats, x: Floats, size: int) -> Factors:
+    places, noise = kernel.embed(x) * kernel.scales(theta), kernel.noise(theta)
+    if size == len(x):
+        white = whitener(kernel.between(theta, places, places) + noise * np.eye(size))
+        return Factors(places, white, white)
+    basis = np.random.default_rng(0).permutation(np.unique(places, axis=0))[:size]
+    white = whitener(kernel.between(theta, basis, basis) + 1e-6 * np.eye(len(basis)))
+    seen = white @ kernel.between(theta, basis, places)
+    # What the basis cannot express counts as noise (Snelson and Ghahramani 2006).
+    weighed = seen / (noise + kernel.variance(theta, places) - (seen**2).sum(axis=0))
+    gain, axes = np.linalg.eigh(weighed @ seen.T)
+    gain = gain.clip(1e-9)[:, None]
+    project = np.sqrt(gain / (1 + gain)) * (axes.T @ white)
+    return Factors(basis, project, axes.T @ weighed / np.sqrt(gain * (1 + gain)))
+
+
+class Process:
+    """`Factors` with room for more results, and v and the variance of every candidate."""
+
     def __init__(
-        self,
-        theta: Floats,
-        x: Floats,
-        candidates: Candidates,
-        room: int,
-        progress: Progress,
+        self, theta: Floats, factors: Factors, candidates: Candidates, room: int, progress: Progress
     ) -> None:
         self.kernel, self.theta, self.candidates = candidates.kernel, theta, candidates.x
         self.noise, self.scales = self.kernel.noise(theta), self.kernel.scales(theta)
-        self.count = len(x)
-        basis = self.place(x)
-        most = int(np.clip(CELLS // max(1, len(candidates.x)), 200, 2500))
-        if len(x) <= most:
-            project = read = whitener(self.between(basis, basis) + self.noise * np.eye(len(x)))
-        else:
-            basis, project, read = self._summarise(basis, min(most, 1500))
+        basis, project, read = factors
+        self.count = read.shape[1]
         self.rank = rank = len(basis)
         self.basis = np.vstack([basis, np.empty((room, basis.shape[1]))])
         self.project = np.zeros((rank + room, rank + room))
         self.project[:rank, :rank] = project
-        self.read = np.zeros((rank + room, len(x) + room))
-        self.read[:rank, : len(x)] = read
+        self.read = np.zeros((rank + room, self.count + room))
+        self.read[:rank, : self.count] = read
         self.places = candidates.places(self.scales)
         self.v = np.empty((rank + room, len(candidates.x)), np.float32)
         self.variance = np.empty(len(candidates.x))
         for part in chunks(len(candidates.x), rank):
             progress.check()
             self.v[:rank, part], self.variance[part] = self.explain(self.places[part])
-
-    def _summarise(self, places: Floats, size: int) -> tuple[Floats, Floats, Floats]:
-        distinct = np.unique(places, axis=0)
-        basis = np.random.default_rng(0).permutation(distinct)[:size]
-        white = whitener(self.between(basis, basis) + 1e-6 * np.eye(len(basis)))
-        seen = white @ self.between(basis, places)
-        # What the basis cannot express counts as noise (Snelson and Ghahramani 2006).
-        noise = self.noise + self.kernel.variance(self.theta, places) - (seen**2).sum(axis=0)
-        gain, axes = np.linalg.eigh((seen / noise) @ seen.T)
-        gain = gain.clip(1e-9)[:, None]
-        project = np.sqrt(gain / (1 + gain)) * (axes.T @ white)
-        return basis, project, axes.T @ (seen / noise) / np.sqrt(gain * (1 + gain))
 
     def place(self, x: Floats) -> Floats:
         return self.kernel.embed(x) * self.scales

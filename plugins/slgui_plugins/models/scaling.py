@@ -4,8 +4,8 @@ import numpy as np
 
 from slgui.api import Floats
 
-RANK_SHARE = 0.4
-CURVATURE = 0.16
+RANK_SHARE = 0.5
+CURVATURE = 0.1
 
 
 def standardise(y: Floats) -> tuple[Floats, float, float]:

@@ -84,10 +84,7 @@ def test_stocks_that_can_make_nothing_say_which_is_too_weak(tmp_path):
         Campaign.create(tmp_path / "a.slgui", design)
 
 
-CROWDED = pytest.mark.xfail(reason="the default first batch crowds the region's boundary")
-
-
-@pytest.mark.parametrize("gap", [np.max, pytest.param(np.mean, marks=CROWDED)])
+@pytest.mark.parametrize("gap", [np.max, np.mean])
 def test_a_first_batch_covers_the_reachable_space_better_than_chance(tmp_path, gap):
     design = design_of(WIDE, STOCKS, total="500 uL", minimum="5 uL")
     batch = Campaign.create(tmp_path / "a.slgui", design).suggest(48)[list(design.columns)]
