@@ -171,9 +171,10 @@ def _notes(record: Record, worklist: Worklist, asked: Sequence[Experiment]) -> l
     notes = []
     design, fillings = record.design, worklist.fillings
     if again := len(plates.exported(record) & {e.id for e in asked}):
+        cure = "export only the new experiments" if again < len(asked) else "do not run this one"
         notes.append(
             f"This includes {wells_text(again)} of an earlier worklist, in the same places. "
-            "If that one was run, export only the new experiments (--only-new)."
+            f"If that one was run, {cure}."
         )
     pairs = zip(asked, fillings, strict=True)
     if rounded := sum(e.conditions != filling.experiment.conditions for e, filling in pairs):

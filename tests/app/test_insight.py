@@ -1,14 +1,19 @@
+from types import SimpleNamespace
+
 import numpy as np
 import pandas as pd
 import pytest
 
 from slgui import Campaign
+from slgui.api import Dataset
 from slgui.app.insight import suspected_outliers
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, Result
+from slgui.core.objective import Objective
 from slgui.core.space import Space
 from slgui.engine.insight import stopping, views
+from slgui.engine.insight.validation import cross_validate
 
 NUMBERS = [{"name": name, "kind": "number", "min": 0, "max": 1, "step": 0.05} for name in "abc"]
 Y = {"name": "y", "goal": "maximize"}
@@ -119,3 +124,17 @@ def test_a_report_can_be_slides_and_nothing_else(tmp_path, table):
     assert campaign.report(tmp_path / "r.pdf").read_bytes().startswith(b"%PDF")
     with pytest.raises(InputError, match="must end in"):
         campaign.report(campaign.path)
+
+
+def test_thousands_of_results_are_all_judged_by_two_small_fits():
+    x = np.arange(5000.0)[:, None]
+    learnt = []
+
+    def fit(rest, held):
+        assert not np.isin(held, rest.x).any()
+        learnt.append(len(rest.y))
+        return SimpleNamespace(mean=2 * held[:, 0], sd=1.0, noise=0.0)
+
+    objective, data = Objective(name="y", goal="maximize"), Dataset((), x, 2 * x[:, 0])
+    check = cross_validate(fit, objective, data, ["id"] * 5000, np.ones(5000, bool))
+    assert (learnt, len(check.ids), check.error) == ([1500, 1500], 5000, 0)

@@ -202,3 +202,15 @@ def test_a_list_of_candidates_that_cannot_be_made_names_the_stock(tmp_path):
     pool = pd.DataFrame({"Pb": [1.2], "amine": [1.0], "acid": [0.0]})
     with pytest.raises(InputError, match=r"none of the candidates.*1\.44"):
         Campaign.create(tmp_path / "run.slgui", perovskite(), {"candidates": pool})
+
+
+def test_a_worklist_that_repeats_wells_says_how_to_leave_them_out(tmp_path, capsys):
+    campaign = laid_out(tmp_path, 2)
+    add_planned(campaign, distinct(1, 2)[0])
+    command = ["worklist", str(campaign.path), "--format", "tecan", "--out", str(tmp_path)]
+    assert main(command) == 0
+    assert "`slgui undo`, then this command with --only-new" in capsys.readouterr().err
+    campaign.undo()
+    assert main([*command, "--only-new"]) == 0
+    assert "earlier worklist" not in capsys.readouterr().err
+    assert places(campaign) == ["Plate1:A1", "Plate1:B1", "Plate2:A1"]

@@ -63,7 +63,8 @@ def worklist(
     }
     rules = {name: value for name, value in given.items() if value is not None}
     record = campaign.record()
-    kept = sum(bool(e.well) for e in plates.planned(record, batch, only_new))
+    chosen = plates.planned(record, batch, only_new)
+    kept = sum(bool(e.well) for e in chosen)
     layout = plates.layout_of(record).replace(**rules)
     export = export_worklist(campaign, robot, out, layout, batch=batch, only_new=only_new)
     if save_profile is not None:
@@ -74,6 +75,8 @@ def worklist(
         say(f"The layout of {wells_text(kept)} was already fixed; `slgui clear-wells` frees it.")
     for note in export.notes:
         say(note)
+    if 0 < len(plates.planned(record, batch, only_new=True)) < len(chosen):
+        say("For the new experiments alone, run `slgui undo`, then this command with --only-new.")
 
 
 @app.command()

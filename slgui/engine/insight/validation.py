@@ -11,6 +11,8 @@ from slgui.core.objective import Objective
 from slgui.core.value import Floats, Mask
 
 FEWEST = 6
+MOST_LEARNT = 1500
+"""Results that one fit learns from. More would take long, and hardly alter the verdict."""
 Z90 = 1.6449
 _OUTLYING = 3.5
 
@@ -85,11 +87,13 @@ def cross_validate(
     """Replicates are held out together. Rows that are not `exact` are learnt from, not judged."""
     groups = np.unique(data.x, axis=0, return_inverse=True)[1]
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups]
-    folds %= 10 if len(folds) <= 100 else 5
+    folds %= 10 if len(folds) <= 100 else 5 if len(folds) <= MOST_LEARNT else 2
     mean, sd = np.empty((2, len(data.y)))
 
     def predict(held: Mask) -> None:
-        belief = fit(replace(data, x=data.x[~held], y=data.y[~held]), data.x[held])
+        rest = np.flatnonzero(~held)
+        rest = np.sort(np.random.default_rng(0).permutation(rest)[:MOST_LEARNT])
+        belief = fit(replace(data, x=data.x[rest], y=data.y[rest]), data.x[held])
         mean[held], sd[held] = belief.mean, np.hypot(belief.sd, belief.noise)
 
     def judged() -> Validation:
