@@ -8,7 +8,6 @@ import pandas as pd
 
 from slgui.core.design import Design
 from slgui.core.experiment import PENDING, Conditions, Experiment
-from slgui.core.parameters import TOLERANCE
 from slgui.core.value import Floats, Mask
 from slgui.engine.candidates.listing import listing
 from slgui.engine.candidates.sampling import Sampler
@@ -20,10 +19,6 @@ SAMPLED = 5000
 NEIGHBOURS = 1500
 REACHES = (0.2, 0.07, 0.02)
 _SEEDS = 16
-SPACING = 0.05
-"""Experiments under way differ by this share of some parameter's range."""
-_CROWDED = 0.03
-"""So spaced, they need take up no more than this share of the space."""
 
 
 @dataclass(frozen=True)
@@ -47,7 +42,6 @@ class BatchPlanner:
         self.planner, self.encoding = planner, encoding
         self.design: Design = planner.design
         listed = listing(self.design, table)
-        self._from_table = table is not None
         self._listed = None if listed is None else self._candidates(listed)
 
     def plan(
@@ -55,15 +49,15 @@ class BatchPlanner:
     ) -> list[Suggestion]:
         taken = taken_keys(self.design, experiments)
         pending = conditions_table(self.design, [e for e in experiments if e.status in PENDING])
-        spacing = self._spacing(count + len(pending))
 
         def propose(candidates: _Candidates, count: int) -> tuple[Proposal, Mask]:
             pool, keys = self._with_pending(candidates, pending)
             rows = pd.Series(np.arange(len(keys)), keys)
             awaited = rows[~rows.index.duplicated()].loc[row_keys(pending, self.design)].tolist()
             available = ~np.isin(keys, taken) & ~rows.index.duplicated()
-            found = self.planner.propose(pool, available, evidence, count, awaited, budget, spacing)
-            return found, available
+            return self.planner.propose(
+                pool, available, evidence, count, awaited, budget
+            ), available
 
         if (candidates := self._listed) is None:
             rng = np.random.default_rng([self.planner.seed, len(experiments), 1])
@@ -92,14 +86,6 @@ class BatchPlanner:
             )
             for row, pick in zip(rows, proposal.picks, strict=True)
         ]
-
-    def _spacing(self, count: int) -> float:
-        """On a fine grid the best candidates are all but the same experiment."""
-        varied = (p for p in self.design.parameters if p.controlled and not p.per_batch)
-        axes = sum(max(1, len(p.columns) - 1) for p in varied if p.kind != "choice")
-        if self._from_table or not axes:
-            return 0.0
-        return min(SPACING, (_CROWDED / count) ** (1 / axes)) * (1 - TOLERANCE)
 
     def _candidates(self, table: pd.DataFrame) -> _Candidates:
         pool = Pool.of(self.design, self.encoding, table)

@@ -52,12 +52,10 @@ class Planner:
         count: int,
         pending: Sequence[int] = (),
         budget: int | None = None,
-        spacing: float = 0.0,
     ) -> Proposal:
         """Pick up to `count` of the `available` rows, one by one.
 
         `pending` are rows that await a result. `budget` counts all experiments, done ones too.
-        While enough rows are left, picks keep `spacing` from each other and from the pending.
         """
         if not available.any():
             raise Exhausted("Every candidate has been tried or is planned. Widen the design.")
@@ -78,7 +76,7 @@ class Planner:
                 top_share=self.design.top_share or default_top_share(len(pool.x)),
                 rng=np.random.default_rng([self.seed, spent]),
             )
-            picks = self._pick(merit, situation, list(pending), chance, pool.groups, spacing)
+            picks = self._pick(merit, situation, list(pending), chance, pool.groups)
         return Proposal(picks, posteriors, merit)
 
     def _believe(
@@ -133,7 +131,6 @@ class Planner:
         awaited: list[int],
         chance: Floats | None,
         groups: Ints | None,
-        spacing: float,
     ) -> list[int]:
         score = self._scorer(belief)
         picks: list[int] = []
@@ -143,8 +140,6 @@ class Planner:
                 if belief is not None:
                     belief = self.acquisition.imagine(belief, index, situation)
                 situation.pending.append(index)
-                if spacing and (picks or groups is None):
-                    _make_room(situation, index, spacing)
             scores = np.where(situation.available, score(belief, situation), -np.inf)
             if np.isnan(scores.max()):
                 raise PluginError(f"The acquisition '{self.acquisition.name}' gave no score.")
@@ -179,14 +174,6 @@ class Planner:
     def use(self, fitting: Fitting) -> None:
         """Take the progress and the kept arrays for the next calls."""
         self.learner.fitting = replace(fitting, seed=self.seed)
-
-
-def _make_room(situation: Situation, index: int, spacing: float) -> None:
-    x, rows = situation.candidates, np.flatnonzero(situation.available)
-    for column in x.T:  # few rows are still near after the first columns
-        rows = rows[np.abs(column[rows] - column[index]) < spacing]
-    if situation.available.sum() - len(rows) >= situation.batch_size - situation.position:
-        situation.available[rows] = False
 
 
 def _weigh(scores: Floats, chance: Floats, available: Mask) -> Floats:

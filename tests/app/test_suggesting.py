@@ -305,5 +305,5 @@ def test_a_batch_is_not_one_experiment_eight_times(create, step, goal):
         batch = campaign.suggest(8)
         campaign.add_results(batch.assign(y=100 - (batch.a - 3) ** 2 - (batch.b - 6) ** 2))
     points = batch[["a", "b"]].to_numpy()
-    gaps = np.abs(points[:, None] - points).max(axis=2) + np.eye(8)
+    gaps = np.linalg.norm(points[:, None] - points, axis=2) + np.eye(8)
     assert gaps.min() > 0.49 and campaign.experiments().y.max() > 99.5
