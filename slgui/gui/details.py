@@ -6,7 +6,7 @@ from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
 
 from slgui.core.log import log_file
 from slgui.gui import files
-from slgui.gui.widgets import MARGINS, button, column, label, row
+from slgui.gui.widgets import MARGINS, button, column, label, row, size_window
 
 
 class DetailsDialog(QDialog):
@@ -28,7 +28,7 @@ class DetailsDialog(QDialog):
         layout = column(label(title, "heading"), label(advice, wrap=True), self.details, buttons)
         layout.setContentsMargins(*MARGINS)
         self.setLayout(layout)
-        self.resize(820, 540)
+        size_window(self, 820, 540)
 
     def _copy(self) -> None:
         QGuiApplication.clipboard().setText(self.details.toPlainText())

@@ -6,7 +6,7 @@ from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import MARGINS, Part, button, column, row, scrolled
+from slgui.gui.widgets import MARGINS, Part, button, column, row, scrolled, size_window
 
 Work = Callable[[Task], object]
 
@@ -29,7 +29,7 @@ class FormDialog(QDialog):
         self.buttons = row(None, button("Cancel", self.reject), self.ok)
         self.setLayout(layout := column(area, self.tasks, self.buttons))
         layout.setContentsMargins(*MARGINS)
-        self.resize(520, min(600, max(320, entries.sizeHint().height() + 130)))
+        size_window(self, 520, min(600, max(320, entries.sizeHint().height() + 130)))
 
     def _submit(self) -> None:
         with self.tasks.banner.catching():

@@ -5,7 +5,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QSize, QTimer, Signal
+from PySide6.QtCore import QByteArray, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget, QWidget
 
@@ -19,7 +19,7 @@ from slgui.gui.start_page import StartPage
 from slgui.gui.tasks import Task, TaskBar, cancel_within
 from slgui.gui.theme import style_sheet
 from slgui.gui.tools import TOOLS
-from slgui.gui.widgets import boxed, column, literal, tooltip
+from slgui.gui.widgets import boxed, column, literal, size_window, tooltip
 
 _SOON_NEEDED = (
     "slgui.gui.wizard.panel",
@@ -64,7 +64,7 @@ class MainWindow(QMainWindow):
         navigation.plugins_changed.connect(self.warm_up)
         geometry = files.preferences().value("geometry")
         if not (isinstance(geometry, QByteArray) and self.restoreGeometry(geometry)):
-            self.resize(QSize(1360, 860).boundedTo(self.screen().availableSize() - QSize(8, 40)))
+            size_window(self, 1360, 860)
 
     @property
     def current(self) -> Any:
@@ -167,6 +167,10 @@ class MainWindow(QMainWindow):
         tab = self.tabs.currentWidget()
         pages = (tool.manual for name, tool in TOOLS.items() if self._open.get(name) is tab)
         self.open_help(next(pages, getattr(self.current, "manual", "index")))
+
+    def examine(self) -> None:
+        self.open_panel("plugins")
+        self._open["plugins"].when_ready(lambda panel: panel.examine())
 
     def close_tab(self, place: int) -> None:
         tab = self.tabs.widget(place)

@@ -1,6 +1,7 @@
 """The manual, read offline."""
 
 import re
+import shutil
 from pathlib import Path
 from typing import Any
 
@@ -8,6 +9,8 @@ from PySide6.QtCore import Qt, QUrl
 from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
+from slgui.gui import files
+from slgui.gui.navigation import navigation, new_campaign
 from slgui.gui.theme import RESOURCES, theme
 from slgui.gui.widgets import MARGINS, column, row
 
@@ -60,7 +63,7 @@ class ManualPanel(QWidget):
         self.pages: list[Path | None] = []
         """By row; None for a section's heading."""
         self._list_pages()
-        self.search = QLineEdit(placeholderText="Search the manual", clearButtonEnabled=True)
+        self.search = QLineEdit(placeholderText="Search the manual")
         self.search.setFixedWidth(270)
         self.search.textChanged.connect(self._filter)
         self.search.returnPressed.connect(self._find_next)
@@ -114,6 +117,13 @@ class ManualPanel(QWidget):
             QDesktopServices.openUrl(target)
         elif (path := Path(target.toLocalFile())) in self.pages:
             self.contents.setCurrentRow(self.pages.index(path))
+        elif path.suffix == ".csv":  # an example; its campaign is saved beside the copy
+            try:
+                copy = shutil.copyfile(path, files.unused(files.last_folder() / path.name))
+            except OSError as error:
+                navigation.problem.emit(f"The example cannot be copied: {error}")
+            else:
+                new_campaign(table=copy)
 
     def _open_row(self, place: int) -> None:
         if (page := self.pages[place]) is None:

@@ -65,6 +65,7 @@ class Menus:
         _add(manual, "Help on this &page", window.explain, "F1")
         _add(manual, "Ten-minute &tutorial", partial(navigation.open_help, "tutorial"))
         _add(manual, "Try a &demo", lambda: navigation.open_panel("demo"))
+        _add(manual, "&Check this installation", window.examine)
         about = f"This is slgui {slgui.__version__}, free software under the MIT licence."
         _add(manual, "&About slgui", lambda: window.banner.say(about))
 

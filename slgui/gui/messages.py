@@ -101,7 +101,7 @@ def report_fault(error: BaseException) -> None:
 
 def confirm(parent: QWidget, text: str, yes: str) -> bool:
     """Ask before something that Undo cannot take back."""
-    box = QMessageBox(QMessageBox.Icon.Question, "slgui", text, parent=parent)
+    box = QMessageBox(QMessageBox.Icon.NoIcon, "slgui", text, parent=parent)
     box.setTextFormat(Qt.TextFormat.PlainText)
     agreed = box.addButton(yes, QMessageBox.ButtonRole.DestructiveRole)
     box.setDefaultButton(box.addButton(QMessageBox.StandardButton.Cancel))

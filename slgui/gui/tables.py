@@ -100,7 +100,9 @@ class FrameModel(QAbstractTableModel):
 
     def text(self, row: int, column: int) -> str:
         value = self.cell(row, column)
-        return f"{value:.6g}" if isinstance(value, float) and value % 1 else as_typed(value)
+        if not isinstance(value, float):
+            return as_typed(value)
+        return f"{value:.6g}" if value % 1 else as_typed(value + 0.0)  # never -0
 
     def rowCount(self, parent: Index = _ROOT) -> int:
         return len(self.ids)
@@ -225,13 +227,22 @@ class Table(QTableView):
             self.selectionModel().setCurrentIndex(index, QItemSelectionModel.SelectionFlag.NoUpdate)
         self._mark(self._chosen, cursor.column() if len(self._chosen) == 1 else -1)
 
-    def _shape(self) -> tuple[list[str], list[bool], int]:
-        """What the widths depend on: the headers, which columns are text, and the first rows."""
-        texts = [not numeric for numeric in self.rows.numeric]
-        return self.rows.headers, texts, min(len(self.rows.ids), 30)
+    def _shape(self) -> tuple[list[str], list[bool], int, list[int]]:
+        """What the widths depend on: the headers, which columns are text, and the first rows.
+
+        What is typed does not count, so that no column moves from under the cursor.
+        """
+        rows = self.rows
+        texts, count = [not numeric for numeric in rows.numeric], min(len(rows.ids), 30)
+        longest = [
+            max((len(rows.text(row, place)) for row in range(count)), default=0)
+            for place, name in enumerate(rows.names)
+            if texts[place] and name not in rows.editable
+        ]
+        return rows.headers, texts, count, longest
 
     def _fit_columns(self) -> None:
-        width, (headers, texts, count) = self.fontMetrics().horizontalAdvance, self._shape()
+        width, (headers, texts, count, _) = self.fontMetrics().horizontalAdvance, self._shape()
         # A stretched column of numbers would set them far from the rest of their row.
         self.horizontalHeader().setStretchLastSection(any(texts[-1:]))
         for place, header in enumerate(headers):

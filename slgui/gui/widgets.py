@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from html import escape
 from typing import Any, TypeVar
 
-from PySide6.QtCore import Qt
+from PySide6.QtCore import QSize, Qt
 from PySide6.QtGui import QWheelEvent
 from PySide6.QtWidgets import (
     QBoxLayout,
@@ -127,6 +127,11 @@ def scrolled(content: QWidget | QLayout) -> QScrollArea:
         if layer:
             layer.setAutoFillBackground(False)
     return area
+
+
+def size_window(window: QWidget, width: int, height: int) -> None:
+    """This size, or as much as the screen has room for beside the title bar."""
+    window.resize(QSize(width, height).boundedTo(window.screen().availableSize() - QSize(8, 40)))
 
 
 def clear_layout(layout: QLayout) -> None:

@@ -8,11 +8,11 @@ from PySide6.QtGui import QDragEnterEvent, QDropEvent
 from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 
 from slgui import Campaign
-from slgui.api import Panel
+from slgui.api import Instrument, Panel
 from slgui.app.components import registry
 from slgui.app.replay import create_replay
 from slgui.core.objective import Objective
-from slgui.gui import main_window, navigation
+from slgui.gui import main_window, messages, navigation
 from slgui.gui.campaign.panel import PAGES
 from slgui.gui.campaign.predictions import interval_text
 from slgui.gui.recent import recent
@@ -215,10 +215,11 @@ def test_every_page_and_tool_opens_and_fits_a_small_screen(window, campaign):
     assert (window.width(), window.height()) == (960, 520)
 
 
-def test_the_manual_opens_offline(window):
-    navigation.open_help("window")
+def test_help_opens_at_the_page_on_show(window, campaign):
+    opened(window, campaign, "worklist")
+    window.explain()
     settle()
-    assert "Keyboard" in window.current.reader.toPlainText()
+    assert window.current.reader.source().fileName() == "robots.md"
 
 
 class Counter(Panel):
@@ -267,3 +268,25 @@ sys.exit(launch.main())
 """
     run = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, timeout=90)
     assert (run.returncode, run.stdout.strip()) == (0, "[]"), run.stderr
+
+
+def test_one_click_leads_from_the_last_result_to_the_next_batch(window, click, campaign):
+    campaign.add_results(campaign.suggest(2).assign(**{"yield": [10, 20]}))
+    opened(window, campaign, "results")
+    click(window, "Suggest the next batch")
+    assert statuses(campaign) == ["measured"] * 2 + ["planned"] * 2
+
+
+@pytest.mark.parametrize("agreed", [False, True])
+def test_made_up_results_join_real_ones_only_on_request(
+    window, click, campaign, monkeypatch, agreed
+):
+    campaign.add_results(campaign.suggest(1).assign(**{"yield": 10}))
+    monkeypatch.setattr(messages, "confirm", lambda *_: agreed)
+    opened(window, campaign, "instrument")
+    click(window, "Choose an instrument…")
+    dialog = window.findChild(QDialog)
+    simulated = next(x for x in registry().usable(Instrument) if "simulated" in x.supports)
+    dialog.picker.combo.set_value(simulated.name)
+    click(dialog, "Use it")
+    assert (campaign.design.instrument.name == simulated.name) == agreed

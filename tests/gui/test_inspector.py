@@ -3,12 +3,15 @@ import pandas as pd
 import pytest
 
 from slgui.app.campaign_curves import attach_curves
+from slgui.app.curve_matching import match_files
+from slgui.app.curves import read_files
 from slgui.core.curve import Curve
 from slgui.gui import files
 from slgui.gui.campaign.curves_page import CurvesPage
 from slgui.gui.inspector.dialogs import ColumnsDialog, MatchDialog, ObjectiveDialog
 from slgui.gui.inspector.panel import InspectorPanel
 from slgui.gui.inspector.preview import CurvePreview
+from slgui.gui.navigation import navigation
 from slgui.gui.page import OpenCampaign
 from slgui.gui.tasks import settle
 from tests.curve_samples import campaign_in, sweep, write
@@ -142,3 +145,21 @@ def test_the_preview_shows_only_for_an_experiment_with_a_curve(shown, tmp_path):
     assert preview.view.curves[0].potential[0] == pytest.approx(1.229)
     preview.show_selection(("KLM-002",))
     assert preview.isHidden()
+
+
+def test_the_selected_curves_go_on_to_a_fit(panel, click, qtbot, tmp_path):
+    with qtbot.waitSignal(navigation.panel_wanted) as wanted:
+        click(panel, "Fit a mechanism")
+    assert wanted.args == ["simulator", [tmp_path / "drop" / "a.csv"]]
+
+
+@pytest.mark.parametrize("extra", [0, 1])
+def test_unnamed_files_are_given_out_in_order_only_if_their_number_fits(qtbot, tmp_path, extra):
+    record = campaign_in(tmp_path).record()
+    ids = [e.id for e in record.experiments if e.status == "planned"]
+    for number in range(len(ids) + extra):
+        write(tmp_path / "runs" / f"scan {'abcdefghij'[number]}.csv", peak(1e-5))
+    matches = match_files(record.experiments, read_files([tmp_path / "runs"]))
+    qtbot.addWidget(dialog := MatchDialog(None, record, matches))
+    dialog.fill()
+    assert ids and [match.id for match in dialog.matches if match.id] == ([] if extra else ids)

@@ -108,3 +108,17 @@ def test_a_real_plate_is_replayed_by_clicks_alone(window, click, choose_file, da
     found = Campaign.open(path).experiments()["overpotential"]
     assert len(found) == 100
     assert (found <= plate["overpotential"].nsmallest(21).max()).sum() >= 16
+
+
+def test_a_back_tests_winner_can_go_on_from_its_table(window, click, sheet):
+    design = {
+        "parameter": [{"name": "T", "kind": "number", "min": 80, "max": 120}],
+        "objective": [{"name": "Yield", "goal": "maximize"}],
+    }
+    navigation.new_campaign(design | {"aim": "map"}, path := sheet())
+    settle()
+    click(window, "Go on from its results")
+    window.current.batch.setValue(1)
+    click(window, "Create and suggest")
+    campaign = Campaign.open(path.with_suffix(".slgui"))
+    assert (campaign.design.aim, len(campaign.record().finished)) == ("map", 4)

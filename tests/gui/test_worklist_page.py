@@ -45,7 +45,7 @@ def test_a_dragged_well_is_exported_where_it_was_dropped(qtbot, show, click, tmp
     drag(qtbot, page, (2, 4), (2, 4))
     assert page.shared.selection == (page.shared.record.experiments[0].id,)
     assert "B 87 µL" in page.plate.detail.text()
-    click(page, "Export…")
+    click(page, "Export the worklist…")
     transfers = pd.read_csv(tmp_path / "out" / "transfers.csv")
     assert transfers[transfers.well == "C5"].volume_ul.tolist() == [200, 87, 100, 113]
     drag(qtbot, page, (2, 4), (0, 0))
@@ -62,11 +62,11 @@ def test_wells_are_blocked_from_the_map(qtbot, show, tmp_path):
 
 def test_wells_that_were_exported_are_left_out_of_the_next_worklist(show, click, tmp_path):
     page = show(campaign_of(tmp_path, perovskite(), ROWS))
-    click(page, "Export…")
+    click(page, "Export the worklist…")
     added = add_planned(page.campaign, {"Pb": 0, "amine": 0.9, "acid": 0})
     page.shared.reload()
     settle()
-    click(page, "Export…")
+    click(page, "Export the worklist…")
     transfers = pd.read_csv(tmp_path / "out" / "transfers.csv")
     assert set(zip(transfers.id, transfers.plate, strict=True)) == {(added.id, "Plate2")}
     assert page.plate.plates.value() == "Plate2"
@@ -107,3 +107,12 @@ def test_a_saved_profile_brings_back_its_settings(show, tmp_path):
     other.robot.profiles.set_value("Ours")
     settle()
     assert "numbered for a Fluent" in other.status.text()
+
+
+def test_the_page_opens_on_the_second_plate_of_a_campaign(show, click, tmp_path):
+    page = show(campaign := campaign_of(tmp_path, perovskite(), ROWS))
+    click(page, "Export the worklist…")
+    sheet = pd.read_csv(tmp_path / "out" / "results.csv")
+    campaign.add_results(sheet.assign(**{campaign.design.objectives[0].name: 1}))
+    campaign.suggest(1)
+    assert show(campaign).plate.plates.value() == "Plate2"

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from PySide6.QtCore import QModelIndex
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app import editing, plates
@@ -25,9 +26,11 @@ from slgui.gui.entries import parse_number
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
 from slgui.gui.tables import Table
-from slgui.gui.widgets import boxed, button, column, counter, menu_button, row, set_role
+from slgui.gui.widgets import boxed, button, column, counter, menu_button, row
 
 USUAL_BATCH = 8
+ROOM_FOR_OUTLOOK = 480
+"""On a lower page, the table needs all the height."""
 
 
 class BatchPage(Page):
@@ -62,8 +65,10 @@ class BatchPage(Page):
             button("Replicate", self.replicate, tip="Plan the selected experiments once more."),
             button("Reject", self.reject, tip="Do not run these, and do not suggest them again."),
         ]
-        self.worklist_button = button("Make the worklist", partial(shared.go_to, "worklist"))
-        self.results_button = button("Enter results", partial(shared.go_to, "results"))
+        self.worklist_button = button(
+            "Make the worklist", partial(shared.go_to, "worklist"), "primary"
+        )
+        self.results_button = button("Enter results", partial(shared.go_to, "results"), "primary")
         actions = row(
             button("Copy", self.copy, tip="A sheet to paste into Excel and fill in."),
             button("Export…", self.export, tip="A sheet to fill in, as a workbook or CSV."),
@@ -92,14 +97,17 @@ class BatchPage(Page):
         self.suggest_button.setText("Suggest more" if self.awaited else "Suggest")
         undosed = bool(design.stocks and plates.planned(record, only_new=True))
         self.worklist_button.setVisible(undosed)
-        set_role(self.worklist_button, "primary")
-        set_role(self.results_button, "" if undosed else "primary")
+        self.results_button.setHidden(undosed)
         frame, headers = _listing(design, self.awaited)
         tones = {(e.id, "status"): "info" for e in self.awaited if e.status == "running"}
         # One fraction cannot be changed without the others, so a mixture is edited in a form.
         single = [p.name for p in design.parameters if not isinstance(p, Mixture)]
         self.table.set_frame(frame, headers=headers, editable=single, tones=tones)
         self.outlook.show_batch(record, self.awaited)
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self.outlook.setVisible(self.height() > ROOM_FOR_OUTLOOK)
 
     def show_selection(self, ids: tuple[str, ...]) -> None:
         self.table.select(ids)

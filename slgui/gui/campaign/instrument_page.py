@@ -14,6 +14,7 @@ from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
 from slgui.gui.widgets import Card, boxed, button, column, label, row
 
+LATEST = 20
 _UNITS = (("A", 1.0), ("mA", 1e-3), ("µA", 1e-6), ("nA", 1e-9))
 
 
@@ -28,7 +29,7 @@ class InstrumentPage(Page):
         self.bar: RunBar = bar
         self._drawn: Curve | None = None
         self.test_button = button("Test connection", bar.test_connection)
-        self.settings_button = button("Settings…", bar.choose)
+        self.settings_button = button("Instrument settings…", bar.choose, tip="Or choose another.")
         self.header.addWidget(self.test_button)
         self.header.addWidget(self.settings_button)
         self.plot = Plot("Potential (V)", "Current (µA)")
@@ -38,7 +39,8 @@ class InstrumentPage(Page):
         self.table = Table()
         self.table.selected.connect(shared.select)
         hint = "Pause finishes what is under way. Stop switches the cell off at once."
-        rules = Card("The run", bar.rules, None, label(hint, "muted", wrap=True))
+        self._hint = label(hint, "muted", wrap=True)
+        rules = Card("The run", bar.rules, None, self._hint)
         bar.rules.show()
         left = column(self.plot, self.news, self.table)
         left.setStretch(0, 3)
@@ -60,7 +62,7 @@ class InstrumentPage(Page):
         record = self.shared.record
         design = record.design
         awaited = [experiment for experiment in record.experiments if experiment.status in PENDING]
-        shown = [*record.finished[-1:], *awaited]
+        shown = [*awaited, *record.finished[: -LATEST - 1 : -1]]
         frame = batch_table(design, shown)
         frame.insert(1, "status", [experiment.status for experiment in shown])
         self.table.set_frame(
@@ -79,10 +81,11 @@ class InstrumentPage(Page):
         bar = self.bar
         self._empty.setVisible(not bar.automatic)
         self._content.setVisible(bar.automatic)
+        self._hint.setVisible(bool(bar.costly))
         for control in (self.test_button, self.settings_button):
             control.setVisible(bar.automatic)
             control.setEnabled(not bar.tasks.busy)
-        self.news.setText(bar.news or "The last result, and what is planned:")
+        self.news.setText(bar.news or "What is planned, and the latest results:")
         if self.isVisible() and bar.curve:
             self._draw(bar.curve)
 

@@ -83,7 +83,6 @@ class CampaignPanel(QWidget):
         layout = column(
             column(self._name, self._counts, spacing=3),
             self.contents,
-            self.run_bar.chooser,
             row(self.undo_button, self.redo_button),
         )
         layout.setContentsMargins(10, 18, 10, 14)

@@ -2,7 +2,7 @@
 
 import time
 
-from PySide6.QtCore import Signal
+from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSizePolicy
 
 from slgui.api import Instrument
@@ -43,8 +43,6 @@ class RunBar(Pane):
         self._winding = ""
         stored = running.stored_rules(shared.record)
         budget = stored.budget if stored else shared.record.design.budget or USUAL_BUDGET
-        self.chooser = button("", self.choose, "link", "Choose what measures the experiments.")
-        self.chooser.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Fixed)
         self.budget = counter(min(budget, 1_000_000), 1_000_000, "Budget")
         self.batch = counter(min(stored.batch, 2000) if stored else 1, 2000, "Batch size")
         self.rules = SettingsForm(Rules, skip=("budget", "batch"))
@@ -57,6 +55,8 @@ class RunBar(Pane):
         self.stop_button = button("Stop", self.stop, tip=_STOP_TIP)
         self.run_button.setMinimumWidth(90)
         self._state = label(role="muted")
+        self._state.setAlignment(Qt.AlignmentFlag.AlignRight | Qt.AlignmentFlag.AlignVCenter)
+        self._state.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
         self.heading.hide()
         controls = row(
             self.run_button,
@@ -66,10 +66,9 @@ class RunBar(Pane):
             "results,",
             self.batch,
             "at a time",
-            None,
-            self._state,
-            self.stop_button,
         )
+        controls.addWidget(self._state, 1)
+        controls.addWidget(self.stop_button)
         card = Card("", controls)
         card.body.setContentsMargins(10, 7, 14, 7)
         self.tasks.show_progress = False
@@ -90,8 +89,7 @@ class RunBar(Pane):
             )
 
     def choose(self) -> None:
-        chosen = self.shared.record.design.instrument
-        dialog = dialogs.InstrumentDialog(self.chooser, self.campaign, chosen)
+        dialog = dialogs.InstrumentDialog(self, self.campaign, self.shared.record)
         dialog.accepted.connect(self.shared.reload)
         dialog.open()
 
@@ -232,14 +230,12 @@ class RunBar(Pane):
             self.rules.editors["ask"].write(costly)
         if self.parentWidget() or not self.automatic:  # shown with no parent, it is a window
             self.setVisible(self.automatic)
-        self.chooser.setText("Change instrument…" if self.automatic else "Use an instrument…")
         idle = self._approval.choices["yes"] if self._approval else "Run"
         self.run_button.setText("Pause" if busy else idle)
         set_role(self.run_button, "" if busy else "primary")
         self.stop_button.setVisible(bool(self.costly or self._approval))
         for control in (self.step_button, self.budget, self.batch):
             control.setEnabled(not busy and not self._approval)
-        self.chooser.setEnabled(not busy)
         doing = f"{self._winding or 'Running'}: " if busy else "Waiting: " * bool(self._approval)
         simulated = "simulated" in supports and "simulat" not in title.lower()
         self._state.setText(doing + title + " (simulated)" * simulated)

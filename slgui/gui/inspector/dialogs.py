@@ -11,11 +11,12 @@ from slgui.api import Reader
 from slgui.app.campaign import Record
 from slgui.app.components import registry
 from slgui.app.curve_matching import Match
+from slgui.core.experiment import PENDING
 from slgui.core.selection import Selection
 from slgui.gui.forms import SettingsForm
 from slgui.gui.messages import Banner
 from slgui.gui.tables import Table
-from slgui.gui.widgets import MARGINS, Combo, Part, button, column, label, row
+from slgui.gui.widgets import MARGINS, Combo, Part, button, column, label, row, size_window
 
 
 class _Dialog(QDialog):
@@ -82,9 +83,17 @@ class MatchDialog(_Dialog):
     def __init__(self, parent: QWidget, record: Record, matches: Sequence[Match]) -> None:
         self._record, self.matches, self.table = record, list(matches), Table()
         hint = "Check each file's experiment. Type an id to change it; empty the cell to skip it."
-        super().__init__(parent, "Attach curves", "Attach", label(hint, wrap=True), self.table)
+        in_order = button("Give the rest to the awaited experiments, in order", self.fill, "link")
+        super().__init__(
+            parent,
+            "Attach curves",
+            "Attach",
+            label(hint, wrap=True),
+            self.table,
+            row(in_order, None),
+        )
         self.table.edited.connect(self.edit)
-        self.resize(820, 460)
+        size_window(self, 820, 460)
         self._show()
 
     def edit(self, cells: list[tuple[int, str, str]]) -> None:
@@ -98,15 +107,29 @@ class MatchDialog(_Dialog):
                     self.matches[place] = replace(self.matches[place], id=id, reason=reason)
         self._show()
 
+    def fill(self) -> None:
+        taken = {match.id for match in self.matches}
+        ids = [e.id for e in self._record.experiments if e.status in PENDING and e.id not in taken]
+        places = [n for n, match in enumerate(self.matches) if match.file.curves and not match.id]
+        if len(places) != len(ids):
+            # One file too few or too many would shift every later one to the wrong experiment.
+            text = f"{len(places)} files are left, but {len(ids)} experiments. Type their ids."
+            self.banner.say(text, "warning")
+        else:
+            self.edit([(place, "", id) for place, id in zip(places, ids, strict=True)])
+
     def _show(self) -> None:
         analysed = {o.name for o in self._record.design.objectives if o.analysis}
-        rows, tones = [], {}
+        rows = []
+        tones: dict[object, str] = {}
         for place, match in enumerate(self.matches):
             notes = [note for curve in match.file.curves for note in curve.notes]
             if match.id and analysed & self._record.experiment(match.id).results.keys():
                 notes.insert(0, "Its present result will be replaced.")
             if notes or not match.id:
                 tones[place] = "warning" if match.id else "muted"
+            if match.file.curves and not match.id:
+                tones[place, "Experiment"] = "info"
             why = " ".join(dict.fromkeys([match.reason, *notes]))
             rows.append({"File": match.file.path.name, "Experiment": match.id, "Why": why})
         self.table.set_frame(pd.DataFrame(rows), editable=["Experiment"], tones=tones)

@@ -19,6 +19,16 @@ from slgui.gui.tasks import Task
 from slgui.gui.widgets import Card, Fold, boxed, button, clear_layout, column, label, row, scrolled
 
 _HEADERS = {"title": "Component", "kind": "Kind", "origin": "From", "state": "State"}
+_PLACES = {
+    "model": "under Advanced, on a campaign's Design page",
+    "acquisition": "under Advanced, on a campaign's Design page",
+    "instrument": "on a campaign's Instrument page",
+    "worklist": "on a campaign's Worklist page",
+    "reader": "reads the files that you open",
+    "analysis": "in the curve inspector",
+    "simulator": "in the voltammetry simulator",
+    "panel": "in the Tools menu",
+}
 _TONES = {"incomplete": "muted", "disabled": "muted", "broken": "error"}
 
 
@@ -144,9 +154,9 @@ class PluginsPanel(Pane):
         navigation.plugins_changed.emit()
         clear_layout(self._installed)
         for plugin in installed:
-            own = (x for x in rows if canonicalize_name(x["origin"]) == plugin.name)
+            own = [x for x in rows if canonicalize_name(x["origin"]) == plugin.name]
             fault = next((x["problem"] for x in own if x["state"] == "broken"), "")
-            self._installed.addWidget(self._plugin(plugin, plugin.problem or fault))
+            self._installed.addWidget(self._plugin(plugin, own, plugin.problem or fault))
         if not installed:
             none = "None yet. If a colleague gave you a .whl file, drop it on this window."
             self._installed.addWidget(label(none, "muted", wrap=True))
@@ -163,7 +173,7 @@ class PluginsPanel(Pane):
             tips={n: x["problem"] or f"{x['name']}: {x['help']}" for n, x in enumerate(rows)},
         )
 
-    def _plugin(self, plugin: Plugin, problem: str) -> QWidget:
+    def _plugin(self, plugin: Plugin, own: list[dict[str, str]], problem: str) -> QWidget:
         name = plugin.name
         toggle = "Disable" if plugin.enabled else "Enable"
         actions = [_link(toggle, name, partial(self._set_enabled, name, not plugin.enabled))]
@@ -171,7 +181,10 @@ class PluginsPanel(Pane):
             actions.append(_link("Update", name, partial(self._update, name), plugin.source))
             actions.append(_link("Remove", name, partial(self._remove, name)))
         title = f"{name} {plugin.version}{'' if plugin.enabled else ' (disabled)'}"
-        lines = [(plugin.summary, "muted"), (problem, "error")]
+        found = [
+            f"• {x['title']}: {_PLACES.get(x['kind'], x['kind'])}" for x in own if not x["problem"]
+        ]
+        lines = [(plugin.summary, "muted"), ("\n".join(found), ""), (problem, "error")]
         notes = [label(text, role, wrap=True) for text, role in lines if text]
         return boxed(column(row(label(title), None, *actions, spacing=0), *notes, spacing=0))
 

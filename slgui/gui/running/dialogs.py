@@ -6,24 +6,26 @@ from PySide6.QtWidgets import QRadioButton, QWidget
 
 from slgui.api import Instrument
 from slgui.app import running
-from slgui.app.campaign import Campaign
-from slgui.core.errors import InputError
-from slgui.core.selection import Selection
+from slgui.app.campaign import Campaign, Record
+from slgui.core.errors import Cancelled, InputError
+from slgui.gui import messages
 from slgui.gui.dialogs import FormDialog, Work
 from slgui.gui.forms import ComponentPicker
-from slgui.gui.widgets import button, column, label
+from slgui.gui.widgets import button, column, label, size_window
 
 
 class InstrumentDialog(FormDialog):
-    def __init__(self, parent: QWidget, campaign: Campaign, chosen: Selection) -> None:
-        self._campaign, self.picker = campaign, ComponentPicker(Instrument, chosen)
+    def __init__(self, parent: QWidget, campaign: Campaign, record: Record) -> None:
+        self._campaign = campaign
+        self.picker = ComponentPicker(Instrument, record.design.instrument)
+        self._real = sum(not experiment.simulated for experiment in record.finished)
         super().__init__(parent, "Instrument", self.picker, "Use it", self._saving)
         self.test_button = button("Test connection", self.test)
         self.buttons.insertWidget(0, self.test_button)
         self.tasks.busy_changed.connect(self.test_button.setDisabled)
         self.picker.changed.connect(self.tasks.banner.clear)
         self.finished.connect(self.tasks.cancel)
-        self.resize(600, 620)
+        size_window(self, 600, 620)
 
     def test(self) -> None:
         banner, campaign = self.tasks.banner, self._campaign
@@ -42,6 +44,14 @@ class InstrumentDialog(FormDialog):
 
     def _saving(self) -> Work:
         chosen, campaign = self.picker.selection(), self._campaign
+        if self._real and "simulated" in self.picker.component().supports:
+            question = (
+                f"This campaign has real results ({self._real:,}). That instrument makes its "
+                "results up, and the model would learn from both alike. To try it out, start a new "
+                "campaign."
+            )
+            if not messages.confirm(self, question, "Mix them anyway"):
+                raise Cancelled("The instrument is not changed.")
         return lambda task: campaign.set_design(campaign.design.replace(instrument=chosen))
 
 
@@ -65,7 +75,7 @@ def ask_consent(
         lambda: lambda _: give(),
     )
     dialog.ok.setDefault(False)  # A stray Enter must not allow anything.
-    dialog.resize(560, 480)
+    size_window(dialog, 560, 480)
     dialog.accepted.connect(then)
     dialog.open()
 

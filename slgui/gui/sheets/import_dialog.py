@@ -14,7 +14,7 @@ from slgui.core.errors import Cancelled
 from slgui.gui.sheets.questions import QuestionForm
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import MARGINS, button, column, label, row, scrolled
+from slgui.gui.widgets import MARGINS, button, column, label, row, scrolled, size_window
 
 Look = Callable[[Mapping[str, str]], Preview]
 """Works out the preview for some answers. It runs in the background."""
@@ -51,7 +51,7 @@ class ImportDialog(QDialog):
         self.setLayout(layout)
         self._asking.hide()
         self.remarks.hide()
-        self.resize(1120, 620)
+        size_window(self, 1120, 620)
         self.form.changed.connect(self._read)
         self._read()
 

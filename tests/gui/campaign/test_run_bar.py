@@ -75,7 +75,9 @@ def test_stop_switches_off_and_run_asks_about_the_interrupted_experiment(
 def test_an_instrument_is_chosen_and_tested_in_its_form(window, click, tmp_path):
     campaign = create(tmp_path / "c.slgui", "by-hand", allow=False)
     opened(window, campaign)
-    click(window, "Use an instrument…")
+    window.current.go_to("instrument")
+    settle()
+    click(window, "Choose an instrument…")
     dialog = dialog_of(window)
     dialog.picker.combo.set_value("rodeostat")
     with Port(Rodeo(), tmp_path) as port:
