@@ -28,6 +28,9 @@ from slgui.gui.widgets import button, column, label, menu_button, row, scrolled,
 MECHANISMS = "Mechanisms (*.toml)"
 POINTS = 1024
 MOST_NAMED = 6
+_POOR = 0.05
+_SIZES = {"concentration", "diffusion", "area"}
+"""The quantities that set the height of a wave."""
 # Read here because the module is imported in the background, and the panel is not.
 PRESETS = [mechanisms.preset(name) for name in mechanisms.PRESETS]
 
@@ -66,6 +69,7 @@ class SimulatorPanel(Pane):
         controls = scrolled(self.editor)
         controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls.setFixedWidth(62 * self.fontMetrics().horizontalAdvance("0"))
+        hint = label("Ticked quantities are the ones that a fit finds.", "muted")
         self._forget = button("Clear the kept curves", self.forget, "link")
         keep = button("Keep this curve to compare", self.keep, "link")
         right = column(
@@ -73,7 +77,7 @@ class SimulatorPanel(Pane):
         )
         right.setStretch(0, 1)
         self.measured.setFixedHeight(11 * self.fontMetrics().height())
-        self.body.addLayout(row(controls, right, spacing=12))
+        self.body.addLayout(row(column(hint, controls, spacing=4), right, spacing=12))
         self._forget.hide()
         self.editor.changed.connect(self._redraw)
         self.measured.changed.connect(lambda: self.editor.follow(self.measured.curves))
@@ -151,13 +155,25 @@ class SimulatorPanel(Pane):
             self.editor.edit(lambda _: fit.mechanism)
             self.measured.show_fit(fit)
             text = f"Fitted, with a misfit of {fit.misfit:.2%} (rms) of the largest current."
-            undo = ("Undo", partial(self.editor.edit, lambda _: mechanism))
-            self.banner.say(
-                " ".join([text, *fit.notes]), "warning" if fit.notes else "success", undo
-            )
+            action = ("Undo", partial(self.editor.edit, lambda _: mechanism))
+            sized = {name.partition(".")[0] for name in free} & _SIZES
+            if fit.misfit > _POOR and not sized:
+                action = ("Fit the concentration too", partial(self._fit_size, mechanism))
+            tone = "warning" if fit.notes else "success"
+            self.banner.say(" ".join([text, *fit.notes]), tone, action)
 
         work = partial(fit_mechanism, mechanism, curves, free, each, None)
         self.tasks.run(work, fitted, "Fitting…", latest=True)
+
+    def _fit_size(self, mechanism: Mechanism) -> None:
+        """Fit again from the same start, with the concentration of what meets the electrode."""
+        couples = [name for s in mechanism.steps if s.electrons for name in s.left + s.right]
+        name = max(
+            [*couples, *mechanism.species], key=lambda n: mechanism.species[n].concentration > 0
+        )
+        self.editor.edit(lambda _: mechanism)
+        self.editor.rows[f"concentration.{name}"].tick.setChecked(True)
+        self.fit()
 
     def _add_curves(self, found: tuple[list[Curve], list[str]]) -> None:
         curves, notes = found

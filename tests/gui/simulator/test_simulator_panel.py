@@ -54,3 +54,14 @@ def test_a_mechanism_built_by_clicks_is_fitted_to_a_dropped_file(panel, qtbot, t
     assert panel.measured.currentWidget() is panel.measured.results
     retype(qtbot, panel.editor.rows["area"].entry, "0,5")
     assert not panel.measured.isTabEnabled(1), "the fit no longer describes the mechanism"
+
+
+def test_a_wave_of_another_height_is_offered_a_fit_of_its_concentration(panel, tmp_path):
+    measured = simulate_cv(preset("e").with_values({"concentration.O": 5}))
+    curves_table([measured]).to_csv(tmp_path / "scan.csv", index=False)
+    panel.open_files([tmp_path / "scan.csv"])
+    settle()
+    for button in (panel.fit_button, panel.banner.button):
+        button.click()
+        settle()
+    assert panel.editor.mechanism.species["O"].concentration == pytest.approx(5, rel=1e-3)
