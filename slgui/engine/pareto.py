@@ -26,6 +26,15 @@ def reference_point(points: Floats) -> Floats:
     return low - 0.1 * np.where(high > low, high - low, 1.0)
 
 
+def front_reference(points: Floats) -> Floats:
+    """As `reference_point`, but below the worst on the front.
+
+    From further off, a sliver beyond an end of the front would outweigh the gaps within it.
+    """
+    margin = np.nanmin(points, axis=0) - reference_point(points)
+    return points[on_front(points)].min(axis=0) - margin
+
+
 def open_boxes(points: Floats, reference: Floats) -> tuple[Floats, Floats]:
     """Lower and upper corners, each (b, k), of disjoint boxes that no point dominates."""
     lower, upper = reference[None].astype(float), np.full((1, len(reference)), np.inf)

@@ -167,7 +167,7 @@ class Planner:
                     for objective, part in zip(belief.objectives, belief.parts, strict=True)
                 ]
             )
-            reference = pareto.reference_point(np.vstack([belief.observed, expected]))
+            reference = pareto.front_reference(np.vstack([belief.observed, expected]))
             return lambda now, _: now.front_gain(reference)
         return self.acquisition.score
 
