@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from slgui.api import Feature, Floats
+from slgui.api import Feature, Floats, Mask
 from slgui_plugins.models.kernel import Array, Kernel, Slopes, matern, squared_distances
 
 
@@ -32,6 +32,8 @@ MOST_LEVELS = 25
 """A choice is expected to matter in proportion to its number of values, up to this many."""
 WAVES = np.arange(1, 5) ** -0.75 / np.linalg.norm(np.arange(1, 5) ** -0.75)
 """The weights of a straight line and of three ever shorter waves, in the effect of a number."""
+DAMPING = 1.5
+"""A number's waves shrink by this power of its length, so that a smooth trend is learnt quickly."""
 MOST_WAVED = 30
 LEAST_NOISE = 1e-4
 
@@ -59,9 +61,13 @@ class EffectsKernel(Kernel):
 
         # By column of a place: its input, then what `embed` subtracts and multiplies by.
         waves = len(WAVES) - 1
-        self._owner = np.concatenate([inputs, self._count + inputs])
-        self._owner = np.append(self._owner, np.repeat(self._count + inputs[self._waved], waves))
-        self._members = 1.0 * (self._owner == np.arange(2 * self._count)[:, None])
+        owner = np.concatenate([inputs, inputs, np.repeat(inputs[self._waved], waves)])
+        owned = owner == np.arange(self._count)[:, None]
+        block = (np.arange(len(owner)) // self._width).clip(max=2)
+        smooth = np.array([name == "number" for name in kinds.values()])
+        self._damping = DAMPING * (owned & (block == 2) & smooth[:, None])
+        self._members = np.vstack([(owned & (block == 0)) - 2 * self._damping, owned & (block > 0)])
+        self._owner = owner + self._count * (block > 0)
         self._middle = np.where(level, 1 / sizes[inputs], 0.5)
         share = np.where(descriptor, sizes[inputs] ** -0.5, 1.0)
         near = 5**0.5 * np.where(level, 0.5**0.5, share)
@@ -74,7 +80,7 @@ class EffectsKernel(Kernel):
         effects[inputs[level]] += np.log(sizes[inputs[level]].clip(max=MOST_LEVELS) / 5)
         lengths += np.log(self._count) / 2
         self.centre = np.concatenate([[SIGNAL, NOISE, pairs], lengths, effects])
-        self.precision = np.linalg.inv(_prior_covariance(doubts))
+        self.precision = np.linalg.inv(_prior_covariance(doubts, smooth)).astype(float)
 
     def embed(self, x: Floats) -> Floats:
         x = np.array(x, float)
@@ -86,8 +92,9 @@ class EffectsKernel(Kernel):
         return np.hstack([x, x.clip(-1.5, 1.5), waves]) * self._weights
 
     def scales(self, theta: Floats) -> Floats:
-        own = theta[3:]
-        return np.exp(np.append(-own[: self._count], own[self._count :] / 2))[self._owner]
+        lengths, effects = theta[3:].reshape(2, -1)
+        longer = lengths - self.centre[3 : 3 + self._count]
+        return np.exp(np.append(-lengths, effects / 2)[self._owner] - longer @ self._damping)
 
     def between(self, theta: Floats, a: Array, b: Array) -> Array:
         width = self._width
@@ -151,11 +158,12 @@ def _polynomial(theta: Floats, effects: Array) -> Array:
     return total
 
 
-def _prior_covariance(doubts: Floats) -> Floats:
-    """Lengths vary together as well as alone, and so do effects."""
+def _prior_covariance(doubts: Floats, smooth: Mask) -> Floats:
+    """Lengths vary together as well as alone, the `smooth` ones most, and so do effects."""
     count = len(doubts)
     alone = np.concatenate([[0.95, 1.2, 1.0], np.full(count, 0.65), doubts])
     lengths = np.concatenate([[0, 0, 0], np.repeat([0.3, 0], count)])
     # A² grows as the square of the effects; `pairs` makes up for it.
     effects = 0.75 * np.concatenate([[0, 0, -2], np.repeat([0, 1], count)])
-    return np.diag(alone**2) + np.outer(lengths, lengths) + np.outer(effects, effects)
+    numbers = np.concatenate([[0, 0, 0], smooth, np.zeros(count)])
+    return sum((np.outer(v, v) for v in (lengths, effects, numbers)), np.diag(alone**2))

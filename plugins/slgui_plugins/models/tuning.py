@@ -3,7 +3,7 @@
 import numpy as np
 
 from slgui.api import Floats
-from slgui_plugins.models.kernel import Kernel
+from slgui_plugins.models.kernel import Array, Kernel
 
 FARTHEST = 6.0
 """How far a logarithm may move from its prior, which keeps the matrices well conditioned."""
@@ -14,7 +14,7 @@ def whitener(covariance: Floats) -> Floats:
     return _invert_lower(np.linalg.cholesky(covariance))
 
 
-def _invert_lower(lower: Floats) -> Floats:
+def _invert_lower(lower: Array) -> Floats:
     """In place, by halves. Importing scipy for this would take longer than a whole suggestion."""
     if len(lower) <= 32:
         lower[:] = np.linalg.inv(lower.T).T

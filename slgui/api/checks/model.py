@@ -27,7 +27,7 @@ def example(success: bool = False) -> tuple[Dataset, Floats, Floats]:
     rows = [*range(29), 0]
     data = Dataset(FEATURES, candidates[rows], truth[rows] + np.linspace(0, 0.5, 30))
     if success:
-        data = replace(data, y=1.0 * (data.y > 76), threshold=0.5, grades=(0.0, 1.0))
+        data = replace(data, y=(data.y > 76).astype(float), threshold=0.5, grades=(0.0, 1.0))
     for array in (candidates, data.x, data.y):
         array.setflags(write=False)  # They belong to the planner.
     return data, candidates, truth
