@@ -38,6 +38,7 @@ __all__ = [
 ]
 
 _IMPORTANCE_CELLS = 10_000
+_CHECK_IT = "It may be a mistake or a discovery: check it, or repeat it."
 
 
 @dataclass(frozen=True, eq=False)
@@ -87,7 +88,13 @@ class Insight:
                 found[check.ids[row]] = (
                     f"{check.objective.label} is {check.measured[row]:.4g}, where the others "
                     f"suggest {check.predicted[row]:.3g} ± {Z90 * check.sd[row]:.2g}. "
-                    "It may be a mistake or a discovery: check it, or repeat it."
+                    f"{_CHECK_IT}"
+                )
+            for id, predicted in check.doubtful_bounds.items():
+                result = self.record.experiment(id).results[check.objective.name]
+                found[id] = (
+                    f"{check.objective.label} is {result.bound}{result.value:.4g}, where the "
+                    f"others suggest {predicted:.3g}. {_CHECK_IT}"
                 )
         return found
 

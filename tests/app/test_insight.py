@@ -138,3 +138,10 @@ def test_thousands_of_results_are_all_judged_by_two_small_fits():
     objective, data = Objective(name="y", goal="maximize"), Dataset((), x, 2 * x[:, 0])
     check = cross_validate(fit, objective, data, ["id"] * 5000, np.ones(5000, bool))
     assert (learnt, len(check.ids), check.error) == ([1500, 1500], 5000, 0)
+
+
+def test_a_bound_far_from_its_prediction_is_the_suspect_and_a_true_one_is_not(tmp_path, table):
+    campaign = campaign_of(tmp_path, table)
+    sheet = pd.DataFrame({"id": ["slip", "true"], "a": 0.9, "b": [0.9, 0.5], "c": 0.5})
+    campaign.add_results(sheet.assign(y=["<0.1", ">0.1"]))
+    assert list(campaign.insight().suspects()) == ["slip"]

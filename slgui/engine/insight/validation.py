@@ -1,7 +1,7 @@
 """Cross-validation: each result is predicted by a model that has not seen its conditions."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from itertools import compress
 
 import numpy as np
@@ -27,6 +27,8 @@ class Validation:
     predicted: Floats
     sd: Floats
     """Of a measurement, noise included."""
+    doubtful_bounds: Mapping[str, float] = field(default_factory=dict)
+    """By id, the prediction for a bound that is an outlier. The arrays hold no bounds."""
 
     @property
     def error(self) -> float:
@@ -84,7 +86,7 @@ def cross_validate(
     ids: Sequence[str],
     exact: Mask,
 ) -> Validation:
-    """Replicates are held out together. Rows that are not `exact` are learnt from, not judged."""
+    """Replicates are held out together. Rows that are not `exact` count in no error."""
     groups = np.unique(data.x, axis=0, return_inverse=True)[1]
     folds = np.random.default_rng(0).permutation(groups.max() + 1)[groups]
     folds %= 10 if len(folds) <= 100 else 5 if len(folds) <= MOST_LEARNT else 2
@@ -96,13 +98,16 @@ def cross_validate(
         belief = fit(replace(data, x=data.x[rest], y=data.y[rest]), data.x[held])
         mean[held], sd[held] = belief.mean, np.hypot(belief.sd, belief.noise)
 
-    def judged() -> Validation:
-        values = objective.sign * np.array([data.y, mean])[:, exact]
-        return Validation(objective, tuple(compress(ids, exact)), values[0], values[1], sd[exact])
+    def judged(rows: Mask) -> Validation:
+        values = objective.sign * np.array([data.y, mean])[:, rows]
+        return Validation(objective, tuple(compress(ids, rows)), values[0], values[1], sd[rows])
 
     for fold in np.unique(folds):
         predict(folds == fold)
     # An outlier drags its neighbours' predictions along; without it, they are cleared.
-    if len(suspects := groups[exact][judged().suspects]) > 1:
+    everything = np.ones_like(exact)
+    if len(suspects := groups[judged(everything).suspects]) > 1:
         predict(np.isin(groups, suspects))
-    return judged()
+    doubtful = np.flatnonzero(judged(everything).suspects & ~exact).tolist()
+    bounds = {ids[row]: objective.sign * float(mean[row]) for row in doubtful}
+    return replace(judged(exact), doubtful_bounds=bounds)
