@@ -3,8 +3,8 @@
     python benchmarks/window.py [paint] [stalls]
 
 It needs a display; `xvfb-run -a` will do. A stall is the gap between two ticks of a 2 ms timer. It
-is given as wall time, which other programs' load lengthens, and as the CPU time that all of
-slgui's threads used meanwhile, which on an idle machine is at least as long.
+is given as wall time, which other programs' load lengthens, as the CPU time of the window's own
+thread, and as that of all slgui's threads, which on an idle machine is an upper bound.
 """
 
 import os
@@ -17,6 +17,17 @@ from functools import partial
 from itertools import pairwise
 from pathlib import Path
 
+PAGES = (
+    "design",
+    "worklist",
+    "results",
+    "progress",
+    "model",
+    "curves",
+    "history",
+    "instrument",
+    "log",
+)
 BARE = """
 import os
 from PySide6.QtCore import QTimer
@@ -80,13 +91,15 @@ def stalls(folder: Path) -> None:
     from PySide6.QtCore import QEventLoop, Qt, QTimer
 
     from slgui.gui import navigation, tasks
+    from slgui.gui.theme import theme
+    from slgui.gui.tools import TOOLS
 
     def watch(title: str, action) -> None:
         loop, ticks, quiet = QEventLoop(), [], 0
 
         def tick() -> None:
             nonlocal quiet
-            ticks.append((time.perf_counter(), time.process_time()))
+            ticks.append((time.perf_counter(), time.thread_time(), time.process_time()))
             quiet = 0 if tasks.working() else quiet + 1
             if quiet > 50:
                 loop.quit()
@@ -98,19 +111,32 @@ def stalls(folder: Path) -> None:
         QTimer.singleShot(0, action)
         loop.exec()
         timer.stop()
-        wall, cpu = (max(b[i] - a[i] for a, b in pairwise(ticks)) for i in (0, 1))
+        gaps = (max(b[i] - a[i] for a, b in pairwise(ticks)) for i in range(3))
         took = ticks[-1][0] - ticks[0][0]
-        print(f"{title:<52}{took:6.1f} s {1000 * wall:6.0f} ms {1000 * cpu:6.0f} ms", flush=True)
+        print(f"{title:<56}{took:6.1f} s", *(f"{1000 * gap:6.0f} ms" for gap in gaps), flush=True)
 
-    print(f"{'':<52}    took    stall      CPU")
+    print(f"{'':<56}    took      wall   own CPU   all CPU")
     QTimer.singleShot(0, (first := QEventLoop()).quit)
     first.exec()
     watch("warming up after the first paint", lambda: None)
     watch("the wizard opens", navigation.new_campaign)
     watch("the design editor opens", lambda: window.current.from_scratch())
     watch("the demo runs 100 experiments, plotted live", lambda: navigation.open_panel("demo"))
+    for page in PAGES:
+        watch(f"the demo's {page} page", partial(window.current.go_to, page))
+    for name, tool in TOOLS.items():
+        watch(f"{tool.title} opens", partial(navigation.open_panel, name))
+    for name in ("index", "tutorial", "components"):
+        watch(f"the manual opens {name}", partial(navigation.open_help, name))
+    navigation.open_panel("simulator")
+    watch("the theme changes, with all that open", partial(theme.apply, "dark"))
+    rows = (
+        f"{n % 50},{n // 50 % 40},L{n // 2000},{'' if n % 997 else n % 89}" for n in range(200_000)
+    )
+    (sheet := folder / "large.csv").write_text("\n".join(["a,b,ligand,yield", *rows]), "utf-8")
+    watch("a sheet of 200,000 rows is dropped", partial(window.open_files, [sheet]))
+    watch("its campaign is created, and plans 8", window.current.create_campaign)
     for parameters, results, model in (
-        (12, 500, "auto"),
         (12, 500, "random-forest"),
         (12, 5000, "auto"),
         (100, 200, "auto"),
@@ -119,7 +145,7 @@ def stalls(folder: Path) -> None:
         path = filled_campaign(folder / f"{size} {model}.slgui", parameters, results, model)
         watch(f"{size}: opens", partial(navigation.open_campaign, path))
         watch(f"{size}: {model} plans 24", partial(window.current.suggest, 24))
-        for page in ("design", "results") if model == "auto" else ():
+        for page in PAGES if model == "auto" else ():
             watch(f"{size}: {page} page", partial(window.current.go_to, page))
     tasks.shut_down()
 

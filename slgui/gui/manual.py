@@ -6,7 +6,15 @@ from pathlib import Path
 from typing import Any
 
 from PySide6.QtCore import Qt, QUrl
-from PySide6.QtGui import QColor, QDesktopServices, QImage, QTextCursor, QTextDocument, QTextTable
+from PySide6.QtGui import (
+    QColor,
+    QDesktopServices,
+    QImage,
+    QShowEvent,
+    QTextCursor,
+    QTextDocument,
+    QTextTable,
+)
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QTextBrowser, QWidget
 
 from slgui.gui import files
@@ -70,7 +78,8 @@ class ManualPanel(QWidget):
         self.contents.currentRowChanged.connect(self._open_row)
         self.reader.setOpenLinks(False)
         self.reader.anchorClicked.connect(self._follow)
-        theme.changed.connect(self._reopen)
+        self._colours = theme.colours
+        theme.changed.connect(self._follow_theme)
         self.setLayout(layout := row(column(self.search, self.contents), self.reader, spacing=16))
         layout.setContentsMargins(*MARGINS)
 
@@ -105,9 +114,14 @@ class ManualPanel(QWidget):
             if found := [place for place in later if not self.contents.isRowHidden(place)]:
                 self.contents.setCurrentRow(found[0])
 
-    def _reopen(self) -> None:
+    def showEvent(self, event: QShowEvent) -> None:
+        super().showEvent(event)
+        self._follow_theme()
+
+    def _follow_theme(self) -> None:
         """Links and rules keep the colours that they were read with."""
-        if self.contents.currentRow() >= 0:
+        if self.isVisible() and self._colours is not theme.colours:
+            self._colours = theme.colours
             self.reader.reload()
             self._open_row(self.contents.currentRow())
 

@@ -45,7 +45,7 @@ def test_what_if_follows_the_typing_in_every_view(page, qtbot):
     measure(page)
     view = page.explore
     page.views.setCurrentWidget(view)
-    settle()
+    tasks.settle()
     view.entries["base"].set_value("NaOH")
     for name, parts in {"Ni": "50", "Fe": "25", "Co": "25"}.items():
         view.entries[name].clear()
@@ -62,7 +62,7 @@ def test_what_if_follows_the_typing_in_every_view(page, qtbot):
 def test_the_trade_offs_are_the_undominated_results(page):
     measure(page)
     page.views.setCurrentWidget(page.front)
-    settle()
+    tasks.settle()
     table = page.campaign.experiments()
     gains = np.column_stack([table.activity, -table.cost])
     beaten = [((gains >= row).all(axis=1) & (gains > row).any(axis=1)).any() for row in gains]

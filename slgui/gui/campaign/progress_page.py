@@ -1,6 +1,7 @@
 """The Progress page: the best so far, and how the campaign compares with chance."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from textwrap import shorten
 from typing import Any
 
@@ -149,6 +150,7 @@ class ProgressPage(Page):
             self.headline.setText(headline)
             self.detail.setText(detail)
             charts = self.overview.charts(self.view.value(), model, not known)
+            charts[0] = replace(charts[0], absent="Needs results for every objective")
             compared = self.overview.standing is not None
             for place, share in enumerate(_SHARES):
                 self.charts.grid.setColumnStretch(place, share if compared or not place else 0)

@@ -1,5 +1,6 @@
 """The Results page: type, paste or drop results, and say what became of each experiment."""
 
+import time
 from collections import deque
 from collections.abc import Callable, Mapping
 from functools import partial
@@ -38,6 +39,7 @@ _MARKS: dict[editing.Mark, str] = {
 _HINT = (
     "Type results into the table (<5 and 412 mV work too), paste cells from Excel, or drop a sheet."
 )
+PAINT_SECONDS = 0.15
 Cells = list[tuple[str, str, str]]
 
 
@@ -108,11 +110,15 @@ class ResultsPage(Page):
         return action
 
     def refresh(self) -> None:
-        record, shown, campaign = self.shared.record, self.filter.value(), self.campaign
+        record, shown = self.shared.record, self.filter.value()
         self.tasks.run(lambda _: results_view(record, shown), self._show, "Listing…", latest=True)
-        self.checks.run(
-            partial(suspected_outliers, campaign), self._flag, failed=self._unchecked, latest=True
-        )
+        self.checks.run(self._find_suspects, self._flag, failed=self._unchecked, latest=True)
+
+    def _find_suspects(self, task: Task) -> dict[str, str]:
+        # Painting a table calls into Python for each cell, and crawls beside a busy thread.
+        time.sleep(PAINT_SECONDS)
+        task.check()
+        return suspected_outliers(self.campaign, task)
 
     def _unchecked(self, error: BaseException) -> None:
         # Without a model, as when its plugin is missing, results can still be entered.

@@ -1,6 +1,5 @@
 """The trade-offs between objectives, with the Pareto front."""
 
-
 import numpy as np
 
 from slgui.app.campaign import batch_table
@@ -21,9 +20,8 @@ class FrontView(View):
             combo.currentIndexChanged.connect(self._draw)
         self._insight: Insight | None = None
         left = column(row(self.up, "against", self.across, None), self.chart)
-        right = column(
-            label("Best trade-offs: nothing beats these in every way", "heading"), self.table
-        )
+        self.caption = label(role="heading", wrap=True)
+        right = column(self.caption, self.table)
         self.setLayout(layout := row(left, right, spacing=12))
         layout.setStretch(0, 1)
         layout.setStretch(1, 1)
@@ -42,7 +40,13 @@ class FrontView(View):
             for i in np.flatnonzero(insight.front.best)
         ]
         table = batch_table(insight.design, best)
-        self.table.set_frame(table[["id", *names, *insight.design.columns]], headers=names)
+        conditions = {name: insight.design.label(name) for name in insight.design.columns}
+        self.table.set_frame(table[["id", *names, *conditions]], headers=names | conditions)
+        self.caption.setText(
+            "Best trade-offs: nothing beats these in every way"
+            if len(table)
+            else "No experiment has all its results yet, within their limits."
+        )
         self._draw()
 
     def show_selection(self, ids: tuple[str, ...]) -> None:

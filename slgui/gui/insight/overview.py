@@ -1,6 +1,5 @@
 """Can I trust the model, can I stop, and which parameters matter?"""
 
-
 import numpy as np
 import pandas as pd
 

@@ -85,8 +85,8 @@ class SheetStep(QWidget):
         self._limited: bool | None = None
         self.questions, self.table = QuestionForm(), Table()
         self.questions.changed.connect(self._answered)
-        self._asking = Card("Questions about your sheet", area := scrolled(self.questions))
-        area.setMaximumHeight(170)
+        self._question_area = scrolled(self.questions)
+        self._asking = Card("Questions about your sheet", self._question_area)
         self._asking.hide()
         self.remarks, self.status = label(role="muted", wrap=True), label(role="heading", wrap=True)
         self.another = button("+ Another result", self._add_another, "link")
@@ -248,6 +248,7 @@ class SheetStep(QWidget):
     def _refused(self, error: BaseException) -> None:
         if isinstance(error, Unsettled):
             self.questions.set_questions(error.questions)
+            self._question_area.setFixedHeight(min(150, 38 * len(self.questions.rows)))
             self._asking.show()
             self._set(None, "Answer the questions above to go on.")
         elif not isinstance(error, Cancelled):
