@@ -126,7 +126,8 @@ def _spaced(scores: Floats, situation: Situation, count: int) -> Floats:
         return scores
     planned, depth = situation.candidates[situation.pending], 2 * count + 32
     while True:
-        rows = _leading(scores, situation, depth)
+        least = scores[_leading(scores, situation, depth)].min()
+        rows = (situation.available & (scores >= least)).nonzero()[0]
         near = squared_distances(situation.candidates[rows], planned).min(axis=1) < SPACING**2
         if len(rows) < depth or len(rows) - near.sum() >= count:
             break
