@@ -61,12 +61,14 @@ class SimulatedPotentiostat(Instrument):
         curves = PlanarDiffusion().curves(
             settings.mechanism, settings.points, changes, bench.progress.quiet()
         )
-        for experiment, curve in zip(batch, curves, strict=True):
+        varied = [settings.mechanism.quantity(name) for name in changes]
+        for index, (experiment, curve) in enumerate(zip(batch, curves, strict=True)):
             if settings.noise:
                 rng = np.random.default_rng([bench.design.seed, zlib.crc32(experiment.id.encode())])
                 sd = settings.noise / 100 * np.abs(curve.current).max()
                 curve = replace(curve, current=rng.normal(curve.current, sd))
-            named = replace(curve, name=f"{experiment.id} (simulated)")
+            told = {q.label: f"{changes[q.name][index]:.4g} {q.unit}".strip() for q in varied}
+            named = replace(curve, name=f"{experiment.id} (simulated)", metadata=told)
             yield Measurement(experiment.id, curves=[named])
 
     def _changes(self, batch: Sequence[Experiment], design: Design) -> dict[str, Floats]:

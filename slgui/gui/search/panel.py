@@ -45,7 +45,7 @@ STRATEGIES = {
 }
 _ABOUT = (
     "An S-shaped voltammogram gives a catalyst's rate constant, but only a few of 18,750 settings "
-    "make one. Each query simulates a curve and asks the oracle about it; the search learns "
+    "make one. Each experiment simulates a curve and has it judged; the search learns "
     "nothing else. Run several strategies to compare them."
 )
 _REDRAW = 0.2
@@ -76,15 +76,15 @@ class SearchPanel(Pane):
         }
         titles["s-shape"] = "steady-state wave"
         self.oracle = Combo({name: title[0].upper() + title[1:] for name, title in titles.items()})
-        self.budget = counter(1000, 18_750, "Queries")
+        self.budget = counter(1000, 18_750, "Experiments")
         self.batch, self.runs = counter(1, 2000, "Batch"), counter(1, MOST_RUNS, "Runs")
         self.seed = QSpinBox(maximum=1_000_000)
         form = form_layout()
         for caption, widget in {
             "Look for": self.study,
             "Strategy": self.strategy,
-            "Oracle": self.oracle,
-            "Queries": self.budget,
+            "Judged by": self.oracle,
+            "Experiments": self.budget,
             "At a time": self.batch,
             "Runs": self.runs,
             "Seed": self.seed,
@@ -98,9 +98,9 @@ class SearchPanel(Pane):
         self.header.addWidget(self.run_button)
         settings = Card("", label(_ABOUT, "muted", wrap=True), form, None)
         settings.setFixedWidth(46 * self.fontMetrics().horizontalAdvance("0"))
-        self.found, self.spent = Stat("Targets found"), Stat("Queries spent")
-        self.rate = Stat("Queries that hit")
-        self.plot = Plot("Queries", "Targets found, by the oracle", "Simulated search")
+        self.found, self.spent = Stat("Targets found"), Stat("Experiments made")
+        self.rate = Stat("Experiments that hit")
+        self.plot = Plot("Experiments", "Targets found, as judged", "Simulated search")
         self.example = Plot("Potential (V)", "Current (A)", "The latest find")
         self._conditions = label("Press Search.", "muted", wrap=True)
         beside = column(self.example, self._conditions)
@@ -197,22 +197,19 @@ class SearchPanel(Pane):
         hits = first["rows"][first["verdicts"][:, 0] > 0]
         if len(hits) and hits[-1] != self._latest and not self._curves.busy:
             index = self._latest = int(hits[-1])
-            conditions = search.candidates.iloc[index].items()
-            text = ", ".join(
-                f"{name}\u00a0{value:g}".replace("-", "−") for name, value in conditions
-            )
             self._curves.run(
                 lambda task: search.curve(index),
-                partial(self._show_example, text),
+                self._show_example,
                 failed=self.banner.fail,
             )
 
-    def _show_example(self, conditions: str, curve: Curve) -> None:
+    def _show_example(self, curve: Curve) -> None:
         prefix, factor = prefix_for(np.abs(curve.current).max())
         self.example.clear()
         self.example.set_labels("Potential (V)", f"Current ({prefix}A)")
         self.example.line(curve.potential, curve.current * factor, "Simulated", 2)
-        self._conditions.setText(conditions)
+        values = (f"{name} = {value}" for name, value in curve.metadata.items())
+        self._conditions.setText(", ".join(text.replace(" ", "\u00a0") for text in values))
 
 
 def _goal(search: Search) -> object:

@@ -16,6 +16,7 @@ def test_searches_are_plotted_side_by_side_and_the_last_is_saved(qtbot, tmp_path
     lines = {name: y for name, _, y in panel.plot.series.values()}
     assert lines["Greedy, in 40s"][-1] > lines["Random, in 40s"][-1]
     assert panel.example.series
+    assert "mM" in panel._conditions.text()
     monkeypatch.setattr(files, "ask_folder", lambda *_: tmp_path)
     panel.save_button.click()
     settle()
