@@ -6,26 +6,31 @@ It needs no display. With QT_SCALE_FACTOR=2 they show the window at 200% scaling
 """
 
 import os
+import shutil
 import sys
 import tempfile
 from pathlib import Path
+from typing import Any
 
-SIZE = (1366, 730)
+from PIL import Image
+
+SIZE = (1280, 680)
+DOCS = Path(__file__).absolute().parents[1] / "docs"
 
 
 def simulated_yields(batch):
-    """A made-up coupling, which likes bulky ligands, more palladium and about 80 °C."""
-    ligand = {"PPh3": 0.3, "PCy3": 0.5, "XPhos": 0.95, "SPhos": 0.85, "JohnPhos": 0.7}
-    heat = 1 - ((batch["temperature"] - 80) / 60) ** 2
-    loading = batch["Pd loading"] / (batch["Pd loading"] + 0.3)
-    return batch.assign(**{"yield": (100 * batch["ligand"].map(ligand) * heat * loading).round()})
+    """The made-up coupling of the tutorial's sheet."""
+    ligand = batch["Ligand"].map({"PPh3": 0.3, "PCy3": 0.5, "XPhos": 0.95, "SPhos": 0.85})
+    base = batch["Base"].map({"K2CO3": 0.8, "Cs2CO3": 1.0, "K3PO4": 0.9})
+    heat = 1 - ((batch["T"] - 85) / 55) ** 2
+    return batch.assign(
+        Yield=(100 * ligand * base * heat * batch["Pd"] / (batch["Pd"] + 0.4)).round()
+    )
 
 
 def main(folder: Path) -> None:
-    from slgui import Campaign
-    from slgui.app.tables import write_table
-    from slgui.app.templates import templates
     from slgui.gui import files, launch, navigation
+    from slgui.gui.chart_grid import ChartGrid
     from slgui.gui.tasks import settle
     from slgui.gui.theme import theme
 
@@ -36,41 +41,49 @@ def main(folder: Path) -> None:
 
     def shoot(name: str) -> None:
         settle(300)
-        window.grab().save(str(folder / f"{name}.png"), quality=0)
-        print(folder / f"{name}.png")
+        while not all(grid.drawn for grid in window.findChildren(ChartGrid)):
+            settle()
+        window.grab().save(str(path := folder / f"{name}.png"))
+        Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
+            path, optimize=True
+        )
+        print(path)
 
-    def close() -> None:
-        window.close_tab(window.tabs.currentIndex())
+    def page(name: str) -> Any:
+        window.current.go_to(name)
+        settle(300)
+        return window.current.page
 
-    shoot("start")
-    template = next(t.path for t in templates() if t.title == "Reaction conditions")
-    campaign = Campaign.create("Coupling.slgui", template)
-    campaign.set_design(campaign.design.replace(name="Coupling, with simulated yields"))
-    for _ in range(2):
-        campaign.add_results(simulated_yields(campaign.suggest(8)))
-    results = campaign.experiments()[[*campaign.design.columns, "yield"]]
-    write_table(results, sheet := Path("Simulated screen.xlsx"))
-    navigation.new_campaign(table=sheet)
-    shoot("spreadsheet")
-    close()
-
-    navigation.open_campaign(campaign.path, "design")
-    shoot("design")
-    window.current.suggest(8)
+    navigation.new_campaign(table=Path(shutil.copy(DOCS / "example-screen.csv", ".")))
     settle(300)
-    window.current.page.table.selectRow(1)
+    for question in window.current.sheet.questions.rows.values():
+        question.choice.set_value("lost")
+    shoot("spreadsheet")
+    window.current.create_campaign()
+    settle(300)
+    page("batch").table.selectRow(0)
     shoot("batch")
-    close()
+
+    campaign = window.current.campaign
+    planned = campaign.experiments().query("status == 'planned'").drop(columns="status")
+    campaign.add_results(simulated_yields(planned))
+    window.current.shared.reload()
+    page("design")
+    shoot("design")
+    theme.apply("dark")
+    page("model")
+    shoot("model")
+    theme.apply("light")
+    window.close_tab(window.tabs.currentIndex())
 
     navigation.open_panel("demo")
     settle(300)
+    window.current.banner.clear()
     shoot("progress")
-    theme.apply("dark")
-    shoot("progress-dark")
 
 
 if __name__ == "__main__":
-    images = Path(sys.argv[1] if sys.argv[1:] else Path(__file__).parents[1] / "docs" / "images")
+    images = Path(sys.argv[1] if sys.argv[1:] else DOCS / "images")
     (images := images.absolute()).mkdir(parents=True, exist_ok=True)
     os.environ.setdefault("QT_QPA_PLATFORM", "offscreen")
     with tempfile.TemporaryDirectory(ignore_cleanup_errors=True) as home:

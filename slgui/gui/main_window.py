@@ -203,8 +203,7 @@ class MainWindow(QMainWindow):
         def run(panel: Any) -> None:
             panel.run_bar.run()
             panel.banner.say(
-                "slgui is choosing each of these simulated experiments. Look around the pages at "
-                "the left.",
+                "In this demo, slgui chooses simulated experiments. Look around its pages.",
                 "success",
                 ("Start my own campaign", new_campaign),
             )
