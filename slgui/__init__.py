@@ -18,6 +18,7 @@ _HOMES = {
     "analyse": "slgui.app.curve_analysis",
     "backtest": "slgui.app.backtest",
     "backtest_transfer": "slgui.app.backtest_transfer",
+    "fit_mechanism": "slgui.app.mechanism_fit",
     "read_curves": "slgui.app.curves",
     "simulate_cv": "slgui.app.simulation",
 }

@@ -78,7 +78,8 @@ def test_stopping_is_advised_only_once_the_best_is_found(tmp_path, table):
     (tmp_path / "early").mkdir()
     early = campaign_of(tmp_path / "early", table[table.y < 2.2])
     assert early.insight().advice.chance > 0.9
-    table.loc[0] = [1, 1, 0.5, 3.2]
+    # The true best is 3, at a = b = 1, whatever c is.
+    table.loc[:2] = [[1, 1, 0, 2.96], [1, 1, 0.5, 3.05], [1, 1, 1, 3.0]]
     assert campaign_of(tmp_path, table).insight().advice.headline.startswith("You could stop")
 
 
