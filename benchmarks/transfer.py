@@ -44,6 +44,7 @@ def reactions(hold_out=False):
 def classify(label, table, options, columns=(AMINE, SCORE, 4), **changes):
     chosen = {"model": options.model, "strategy": options.strategy, "seed": options.seed}
     chosen |= {"settings": dict(pair.split("=") for pair in options.set), "out": options.out}
+    chosen["draws"] = options.draws
     began = time.process_time()
     study = backtest_transfer(table, *columns, workers=Workers(1), **chosen | changes)
     rows, scores = study.predictions, study.overall
@@ -58,6 +59,17 @@ def classify(label, table, options, columns=(AMINE, SCORE, 4), **changes):
 
 def amines(options):
     classify(f"16 amines, {options.model}, {options.strategy}", reactions(), options)
+
+
+def cut_offs(options):
+    """From the predictions in --out: the scatter of the BCR, and how it depends on the cut-off."""
+    rows = pd.read_csv(f"{options.out}/predictions.csv")
+    for cut in (0.5, 0.4, 0.3, 0.2, 0.1):
+        right = (rows["probability"] > cut) == rows["success"]
+        rates = right.groupby([rows["task"], rows["draw"], rows["success"]]).mean().unstack()
+        tasks = rates.mean(axis=1).groupby("task")
+        error = np.sqrt((tasks.sem() ** 2).sum()) / tasks.ngroups
+        print(f"a success above {cut}: bcr {tasks.mean().mean():.3f}, standard error {error:.3f}")
 
 
 def hold_out(options):
@@ -219,7 +231,7 @@ def speed(options):
 
 def main():
     studies = [amines, hold_out, strategies, baselines, shuffled_amines, couplings, plates]
-    studies += [other_tables, speed]
+    studies += [cut_offs, other_tables, speed]
     by_name = {study.__name__.replace("_", "-"): study for study in studies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=by_name)
@@ -228,6 +240,7 @@ def main():
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--plates", default="cb", help="the new plate, then its history")
+    parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--out", help="keeps finished folds, so that a long study can be resumed")
     options = parser.parse_args()
