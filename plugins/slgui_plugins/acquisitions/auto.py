@@ -82,10 +82,11 @@ def _search(belief: Posterior, situation: Situation) -> Floats:
     scores = _spaced(bound, situation, SHORTLIST)
     rows = _leading(scores, situation, SHORTLIST)
     sd = belief.sd[rows]
-    if (shifts := _shifts(belief, rows)) is None:
+    if (covariance := _covariance(belief, rows)) is None:
         return belief.mean + fade * PLAIN_DARING * belief.sd
     weights = np.exp(FOCUS * (bound[rows] - bound[rows].max()) / (sd.sum() / len(sd)))
-    lesson = shifts @ (weights / weights.sum())
+    # How far the shortlist's mean moves if a candidate comes out one sd above its prediction.
+    lesson = covariance @ weights / (weights.sum() * np.hypot(sd, belief.noise))
     return _promote(scores, rows, belief.mean[rows] + daring * sd + curiosity * lesson)
 
 
@@ -100,19 +101,17 @@ def _map(belief: Posterior, situation: Situation) -> Floats:
     if situation.data.threshold is not None:
         chance = belief.chance(situation.data.threshold)
         doubt = chance * (1 - chance)
-    if (shifts := _shifts(belief, rows)) is None:
+    if (covariance := _covariance(belief, rows)) is None:
         return doubt * belief.sd
+    shifts = covariance / np.hypot(belief.sd[rows], belief.noise)[:, None]
     # A candidate stands for itself alone, and each of the others for many.
     np.fill_diagonal(shifts, shifts.diagonal() * (len(rows) / situation.available.sum()) ** 0.5)
     drop = shifts**2 @ doubt[rows]
     return _promote(luck, rows, drop / (drop.max() or 1.0))
 
 
-def _shifts(belief: Posterior, rows: Ints) -> Floats | None:
-    """(k, k) how far the prediction for j moves if i is measured one sd above its own."""
-    spread = np.hypot(belief.sd[rows], belief.noise)
-    covariance = belief.covariance(rows) if belief.sd[rows].min() > 0 else None
-    return None if covariance is None else covariance / spread[:, None]
+def _covariance(belief: Posterior, rows: Ints) -> Floats | None:
+    return belief.covariance(rows) if belief.sd[rows].min() > 0 else None
 
 
 def _leading(scores: Floats, situation: Situation, count: int) -> Ints:

@@ -11,6 +11,7 @@ from slgui_plugins.models.scaling import standardise
 
 ANCHORS = 384
 LEAST_VARIANCE = 1e-8
+SELECTION = 0.3
 CAUTION = 1.1
 """Widens the error bars, since the hyperparameters are estimates and no table is quite normal."""
 
@@ -32,6 +33,9 @@ class Belief(Posterior):
             self._tempered = copy(self)._read(milder, sd, 0.0, 1.0)
             # The results themselves may be rougher or smoother than their tempered form.
             widening = CAUTION * float((5 + surprises @ surprises) / (5 + milder @ milder)) ** 0.5
+            # A search gathers good results, whose spread understates that of the whole space.
+            # It shows as a gap between their mean and the constant that the process infers.
+            widening *= float(1 + SELECTION * (read.sum(axis=1) @ surprises) ** 2) ** 0.5
         self._read(surprises / widening, sd, centre, scale * widening)
 
     def _read(self, surprises: Floats, sd: Floats, centre: float, scale: float) -> "Belief":
@@ -53,12 +57,13 @@ class Belief(Posterior):
         return self._centre + mean, self._scale * np.sqrt(variance.clip(LEAST_VARIANCE))
 
     def covariance(self, rows: Ints) -> Floats:
-        return self._scale**2 * self._between(rows, rows).astype(float)
+        return np.multiply(self._between(rows, rows), self._scale**2, dtype=float)
 
     def _between(self, rows: Ints | slice, others: Ints | slice) -> Array:
         places = self._process.places
         a, v = places[rows], self._v[:, rows]
-        b, w = (a, v) if others is rows else (places[others], self._v[:, others])
+        # Copies, because numpy's own routine for an array times itself is slower at this size.
+        b, w = (a.copy(), v.copy("K")) if others is rows else (places[others], self._v[:, others])
         covariance = self._process.between(a, b)
         covariance -= v.T @ w
         if len(self._assumed):

@@ -10,7 +10,9 @@ from slgui_plugins.models.tuning import whitener
 
 CELLS = 80_000_000
 """The most numbers to keep about the candidates; beyond it, results are summarised."""
-CHUNK = 250_000
+CHUNK = 40_000
+"""The numbers that are worked on at once: few enough to stay in the cache."""
+MOST_KEPT = 1_000_000
 
 
 class Candidates:
@@ -18,7 +20,7 @@ class Candidates:
 
     def __init__(self, kernel: Kernel, x: Floats) -> None:
         self.kernel, self.x = kernel, x
-        self._kept = self._embed() if x.size <= CHUNK else None
+        self._kept = self._embed() if x.size <= MOST_KEPT else None
 
     def _embed(self) -> Array:
         embedded = np.empty((len(self.x), len(self.kernel.scales(self.kernel.centre))), "f4", "F")
@@ -33,7 +35,7 @@ class Candidates:
 
 
 def chunks(rows: int, width: int) -> list[slice]:
-    size = max(256, CHUNK // width)
+    size = max(512, CHUNK // width)
     return [slice(start, start + size) for start in range(0, rows, size)]
 
 
