@@ -6,6 +6,7 @@ import pandas as pd
 
 from slgui.core.errors import InputError
 from slgui.core.space import Space
+from slgui.storage.files import make_folder, write_bytes
 from slgui.storage.sheets.conditions import read_conditions, with_blank_levels
 from slgui.storage.sheets.formulas import guard, unguard
 from slgui.storage.sheets.questions import Answers, Question, Unsettled, parse_answers
@@ -23,12 +24,14 @@ __all__ = [
     "Source",
     "Unsettled",
     "guard",
+    "make_folder",
     "open_sheet",
     "parse_answers",
     "read_candidates",
     "read_table",
     "table_text",
     "unguard",
+    "write_bytes",
     "write_table",
 ]
 

@@ -44,3 +44,13 @@ def fold(text: str) -> str:
 def number_text(value: float) -> str:
     """The shortest text that reads back as `value`, with no '.0' on a whole number."""
     return repr(float(value) + 0.0).removesuffix(".0")
+
+
+def counted(count: float, noun: str) -> str:
+    """'1 well' or '1,536 wells'."""
+    return f"{count:,.0f} {noun}{'s' * (count != 1)}"
+
+
+def with_unit(name: str, unit: str) -> str:
+    """'Yield (%)', as in a header or on an axis."""
+    return f"{name} ({unit})" if unit else name

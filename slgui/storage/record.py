@@ -12,7 +12,7 @@ import pandas as pd
 
 from slgui.core.design import Design
 from slgui.core.errors import unknown
-from slgui.core.experiment import Conditions, Experiment
+from slgui.core.experiment import PENDING, Conditions, Experiment
 from slgui.storage import packing
 from slgui.storage.campaign_file import Entry, LogEntry, Transaction
 
@@ -78,6 +78,11 @@ class Record:
     def experiments(self) -> tuple[Experiment, ...]:
         """In the order in which they were planned or added."""
         return tuple(self.all("experiment").values())
+
+    @cached_property
+    def awaited(self) -> tuple[Experiment, ...]:
+        """Those planned or running."""
+        return tuple(e for e in self.experiments if e.status in PENDING)
 
     @cached_property
     def finished(self) -> tuple[Experiment, ...]:

@@ -1,0 +1,33 @@
+"""Writing the files and folders that a user asked for."""
+
+import os
+from pathlib import Path
+
+from slgui.core.errors import FileError, InputError
+from slgui.storage.campaign_file import is_campaign
+
+
+def write_bytes(path: Path, data: bytes) -> None:
+    """All or nothing: a failed write leaves an earlier file as it was."""
+    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
+    try:
+        if path.exists() and not path.is_file():
+            path.write_bytes(data)  # a pipe or a device cannot be replaced
+            return
+        if is_campaign(path):
+            raise InputError(f"{path} is a campaign, and is never written over.")
+        try:
+            partial.write_bytes(data)
+            partial.replace(path.resolve())
+        finally:
+            partial.unlink(missing_ok=True)
+    except OSError as error:
+        hint = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
+        raise FileError(f"{path} cannot be written: {error.strerror}.{hint}") from None
+
+
+def make_folder(folder: Path) -> None:
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise FileError(f"The folder {folder} cannot be made: {error.strerror}.") from error
