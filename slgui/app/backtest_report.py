@@ -12,8 +12,8 @@ from slgui.app.backtest import Backtest, Outcome, Problem, Verdict
 from slgui.app.charts import Chart
 from slgui.app.html_report import Picture, Section, html_report
 from slgui.app.tables import write_table
-from slgui.core.errors import FileError
-from slgui.storage.sheets.writing import write_bytes
+from slgui.core.text import with_unit
+from slgui.storage.files import make_folder, write_bytes
 
 METHOD = (
     "Each run starts from nothing, and learns a result only by picking that experiment. Lines are "
@@ -37,7 +37,7 @@ def charts(outcomes: Sequence[Outcome], view: View = "alm") -> list[Chart]:
     )
     error = course_chart(
         "Prediction error",
-        "Mean error" + (f" ({objective.unit})" if objective.unit else ""),
+        with_unit("Mean error", objective.unit),
         {label: outcome.error for label, outcome in by_label.items()},
         "The model's mean absolute error on the candidates not yet measured.",
     )
@@ -81,13 +81,6 @@ def save(test: Backtest, folder: Path, report: bool = True) -> None:
             sections.append(Section(problem.name, [*_findings(test, problem), *pictures]))
     page = html_report("Back-test", [*sections, Section("Method", [METHOD])])
     write_bytes(folder / "report.html", page.encode())
-
-
-def make_folder(folder: Path) -> None:
-    try:
-        folder.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise FileError(f"The folder {folder} cannot be made: {error.strerror}.") from error
 
 
 def _figures(outcomes: Sequence[Outcome], folder: Path, stem: str) -> list[Picture]:

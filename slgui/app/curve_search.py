@@ -31,6 +31,7 @@ from slgui.engine.backtest.runner import Workers, run_jobs
 from slgui.engine.candidates.listing import listing
 from slgui.engine.encoding import Encoding
 from slgui.engine.evidence import Pool
+from slgui.storage.files import make_folder
 
 __all__ = [
     "STUDIES",
@@ -247,6 +248,6 @@ class Search:
         )
 
     def save(self, folder: Path) -> None:
-        folder.mkdir(parents=True, exist_ok=True)
+        make_folder(folder)
         write_table(self.picks, folder / "picks.csv")
         write_table(self.metrics, folder / "metrics.csv")

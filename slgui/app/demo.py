@@ -11,7 +11,7 @@ from slgui.app.progress import Overview
 from slgui.app.replay import create_replay_from
 from slgui.core.design import Design
 from slgui.core.errors import InputError
-from slgui.storage.sheets.writing import write_bytes
+from slgui.storage.files import write_bytes
 
 _SIMULATED = {
     "name": "Demo: a simulated catalyst plate",

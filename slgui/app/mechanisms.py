@@ -9,7 +9,7 @@ from typing import Any
 from slgui.app.simulation import read_mechanism
 from slgui.core.errors import InputError
 from slgui.core.mechanism import Mechanism, parse_equation
-from slgui.storage.sheets.writing import write_bytes
+from slgui.storage.files import write_bytes
 
 PRESETS = ("e", "ec", "ce", "ee", "ece", "dimerisation", "catalytic", "square")
 STEPS = {

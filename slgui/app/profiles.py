@@ -11,7 +11,7 @@ from slgui.core.errors import InputError, unknown
 from slgui.core.folders import user_folder
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
-from slgui.storage.sheets.writing import write_bytes
+from slgui.storage.files import make_folder, write_bytes
 
 _PREFIX = "robot "
 MAX_NAME = 40
@@ -37,7 +37,7 @@ def checked_profile(name: str, robot: Selection) -> str:
 
 def save_profile(name: str, robot: Selection) -> None:
     text, path = checked_profile(name, robot), _path(name)
-    path.parent.mkdir(parents=True, exist_ok=True)
+    make_folder(path.parent)
     write_bytes(path, text.encode())
 
 

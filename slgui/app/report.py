@@ -22,12 +22,12 @@ from slgui.app.slides import Slide, pdf_slides
 from slgui.app.standing import standing
 from slgui.core.design import AIM_TITLES, Design
 from slgui.core.errors import InputError
-from slgui.core.experiment import PENDING, Experiment
+from slgui.core.experiment import Experiment
 from slgui.core.objective import Objective
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.core.progress import Progress
 from slgui.core.space import describe
-from slgui.storage.sheets.writing import write_bytes
+from slgui.storage.files import write_bytes
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
@@ -76,7 +76,7 @@ def _slides(insight: Insight) -> Iterator[Slide]:
         yield Slide(heading, table=_table(design, [record.finished[row] for row in rows]))
     for name in insight.learnt:
         yield from _model(insight, name)
-    if planned := [experiment for experiment in record.experiments if experiment.status in PENDING]:
+    if planned := list(record.awaited):
         table = _table(design, planned).drop(columns=[o.label for o in design.measured_objectives])
         for objective in design.measured_objectives:
             pairs = [experiment.predicted.get(objective.name) for experiment in planned]

@@ -14,8 +14,8 @@ from slgui.app.tables import read_candidates, write_table
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.text import decode, fold
+from slgui.storage.files import write_bytes
 from slgui.storage.sheets.source import read_bytes
-from slgui.storage.sheets.writing import write_bytes
 
 MAX_BYTES = 5_000_000
 _KEYWORDS = ("kind", "goal", "aim")

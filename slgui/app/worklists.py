@@ -16,12 +16,14 @@ from slgui.app.campaign import Campaign, Record, batch_table
 from slgui.core.errors import FileError, InputError, PluginError
 from slgui.core.experiment import Experiment
 from slgui.core.selection import Selection
+from slgui.core.text import counted
 from slgui.engine.dosing.fillings import fill, place
 from slgui.engine.dosing.layout import Layout
 from slgui.engine.dosing.reachable import dosed_columns
 from slgui.engine.dosing.transfers import plan_transfers
 from slgui.plugin_host.registry import registry
-from slgui.storage.sheets.writing import table_text, write_bytes
+from slgui.storage.files import write_bytes
+from slgui.storage.sheets.writing import table_text
 
 RESULTS = "results.csv"
 
@@ -80,7 +82,7 @@ def export_worklist(
         if stored.plate or stored.start:
             plates.put_layout(change, stored.replace(plate="", start=""))
         on = ", ".join(export.worklist.plates)
-        change.what = f"Exported {wells_text(len(experiments))} on {on} as {writer.title}"
+        change.what = f"Exported {counted(len(experiments), 'well')} on {on} as {writer.title}"
     return Export(export.worklist, files, export.notes)
 
 
@@ -110,10 +112,6 @@ def supplies_table(worklist: Worklist) -> pd.DataFrame:
     return pd.DataFrame(
         rows, columns=["stock", "rack", "position", "load_ul", "prepare_ul", "recipe"]
     )
-
-
-def wells_text(number: int) -> str:
-    return f"{number} well{'s' * (number != 1)}"
 
 
 def _chosen(record: Record, batch: int | None, only_new: bool) -> list[Experiment]:
@@ -173,12 +171,12 @@ def _notes(record: Record, worklist: Worklist, asked: Sequence[Experiment]) -> l
     if again := len(plates.exported(record) & {e.id for e in asked}):
         cure = "export only the new experiments" if again < len(asked) else "do not run this one"
         notes.append(
-            f"This includes {wells_text(again)} of an earlier worklist, in the same places. "
+            f"This includes {counted(again, 'well')} of an earlier worklist, in the same places. "
             f"If that one was run, {cure}."
         )
     pairs = zip(asked, fillings, strict=True)
     if rounded := sum(e.conditions != filling.experiment.conditions for e, filling in pairs):
-        notes.append(f"The conditions of {wells_text(rounded)} become those really dispensed.")
+        notes.append(f"The conditions of {counted(rounded, 'well')} become those really dispensed.")
     if any(filling.masses for filling in fillings):
         notes.append("Weigh the solids into the wells first: see weighings.csv.")
     held = {name for stock in design.stocks for name in (stock.name, *stock.contains)}

@@ -1,6 +1,7 @@
 """A plot as a PNG, SVG or CSV file."""
 
 import csv
+import io
 from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
@@ -9,8 +10,7 @@ from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from slgui.app.tables import guard
-from slgui.core.errors import FileError
+from slgui.app.tables import guard, write_bytes
 
 KINDS = "PNG picture (*.png);;SVG drawing (*.svg);;CSV table (*.csv)"
 SHARPNESS = 3
@@ -25,18 +25,15 @@ def picture(view: Any) -> QImage:
 def save(
     path: Path, view: Any, labels: tuple[str, str], series: Iterable[tuple[str, Any, Any]]
 ) -> None:
-    try:
-        if path.suffix.lower() == ".csv":
-            rows = [(name, *pair) for name, x, y in series for pair in zip(x, y, strict=True)]
-            with path.open("w", encoding="utf-8-sig", newline="") as file:
-                csv.writer(file).writerows(
-                    [guard(cell) if isinstance(cell, str) else cell for cell in cells]
-                    for cells in [("series", labels[0] or "x", labels[1] or "y"), *rows]
-                )
-        else:
-            path.write_bytes(_drawing(view, path.suffix.lower() == ".svg"))
-    except OSError as error:
-        raise FileError(f"{path} cannot be written: {error.strerror}.") from error
+    if path.suffix.lower() == ".csv":
+        rows = [(name, *pair) for name, x, y in series for pair in zip(x, y, strict=True)]
+        csv.writer(text := io.StringIO()).writerows(
+            [guard(cell) if isinstance(cell, str) else cell for cell in cells]
+            for cells in [("series", labels[0] or "x", labels[1] or "y"), *rows]
+        )
+        write_bytes(path, text.getvalue().encode("utf-8-sig"))
+    else:
+        write_bytes(path, _drawing(view, path.suffix.lower() == ".svg"))
 
 
 def _drawing(view: Any, svg: bool) -> bytes:

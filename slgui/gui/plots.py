@@ -13,7 +13,7 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
-from slgui.core.errors import FileError
+from slgui.core.errors import SlguiError
 from slgui.gui import files, plot_export
 from slgui.gui.navigation import navigation
 from slgui.gui.theme import theme
@@ -162,7 +162,7 @@ class Plot(QFrame):
     def move_line(self, item: Any, x: ArrayLike, y: ArrayLike) -> None:
         """Give a line new data, which is quicker than drawing all again."""
         self.series[item] = (self.series[item][0], x, y)
-        across, up = _thinned(*self._placed(x, y))
+        across, up = thinned(*self._placed(x, y), MOST_POINTS)
         smooth = len(across) <= SMOOTH_POINTS
         if not smooth and item.opts["pen"].widthF() > 1:
             item.opts["pen"].setWidthF(1)
@@ -302,7 +302,7 @@ class Plot(QFrame):
         if path := files.ask_save(self, "Export the plot", "plot", plot_export.KINDS):
             try:
                 self.export(path)
-            except FileError as error:
+            except SlguiError as error:
                 navigation.problem.emit(str(error))
 
     def _placed(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
@@ -365,11 +365,11 @@ def _span(values: ArrayLike) -> tuple[float, float]:
     return (float(known.min()), float(known.max())) if known.size else (0.0, 1.0)
 
 
-def _thinned(x: Any, y: Any) -> tuple[Any, Any]:
+def thinned(x: Any, y: Any, most: int) -> tuple[Any, Any]:
     """The lowest and highest point of each stretch: peaks stay, and x may turn back, as in a CV."""
-    if len(x) <= MOST_POINTS:
+    if len(x) <= most:
         return x, y
-    stretch = -(-2 * len(x) // MOST_POINTS)
+    stretch = -(-2 * len(x) // most)
     blocks = np.pad(y, (0, -len(y) % stretch), "edge").reshape(-1, stretch)
     starts = np.arange(len(blocks)) * stretch
     ends = [starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1), [0, len(x) - 1]]

@@ -6,8 +6,9 @@ import pytest
 from PySide6.QtCore import QPointF, Qt
 from PySide6.QtGui import QImage
 
-from slgui.core.errors import FileError
-from slgui.gui.plots import MOST_POINTS, Plot
+from slgui.app.demo import create_demo
+from slgui.core.errors import FileError, InputError
+from slgui.gui.plots import MOST_POINTS, Plot, thinned
 from slgui.gui.tasks import settle
 
 
@@ -50,3 +51,17 @@ def test_a_plot_exports_as_picture_drawing_and_table(plot, tmp_path):
     assert table.to_numpy().tolist() == [["'=cmd", 1, 3], ["'=cmd", 2, 4.5]]
     with pytest.raises(FileError):
         plot.export(tmp_path / "missing" / "plot.png")
+
+
+def test_thinning_keeps_a_spike_in_the_last_short_stretch():
+    y = np.zeros(1005)
+    y[-2] = 7
+    assert thinned(np.arange(len(y)), y, 100)[1].max() == 7
+
+
+def test_an_exported_plot_never_replaces_a_campaign(plot, tmp_path):
+    path = create_demo(tmp_path / "a.slgui").path.rename(tmp_path / "a.csv")
+    before = path.read_bytes()
+    with pytest.raises(InputError, match="is a campaign"):
+        plot.export(path)
+    assert path.read_bytes() == before

@@ -15,7 +15,7 @@ from slgui.core.curve import Curve
 from slgui.core.design import Design
 from slgui.core.errors import FileError, PluginError
 from slgui.core.experiment import PENDING, Experiment, Result
-from slgui.storage.sheets.writing import write_bytes
+from slgui.storage.files import write_bytes
 
 RETRY_SECONDS = 2.0
 

@@ -14,8 +14,7 @@ from slgui.app.curve_analysis import Recipe
 from slgui.core.errors import SlguiError
 from slgui.core.value import Floats
 from slgui.gui.inspector.entries import Entry, quantity_text, title_of
-from slgui.gui.inspector.view import thinned
-from slgui.gui.plots import colour_of
+from slgui.gui.plots import colour_of, thinned
 from slgui.gui.tables import Index
 from slgui.gui.widgets import Combo, column, row, tooltip
 

@@ -12,7 +12,7 @@ from slgui.api import Findings, Handle, Mark
 from slgui.core.curve import Curve
 from slgui.core.value import Floats
 from slgui.gui.inspector.entries import prefix_for
-from slgui.gui.plots import SMOOTH_POINTS, Plot, colour_of
+from slgui.gui.plots import SMOOTH_POINTS, Plot, colour_of, thinned
 from slgui.gui.widgets import Combo, column, label, row
 
 _AXES = {"iupac": "i against E", "us": "i against E, US style", "time": "i against t"}
@@ -96,7 +96,7 @@ class CurveView(QWidget):
                 continue
             name = curve.name if 1 < len(curves) <= _MOST_NAMES else ""
             short = name if len(name) < 22 else f"{name[:8]}…{name[-12:]}"
-            across, up = self._thinned(x, y)
+            across, up = thinned(x, y, self._most)
             # A wide, smooth pen is slow on a jagged line, and on many.
             fine = len(curves) > _MOST_NAMES or np.abs(np.diff(up)).sum() > 12 * np.ptp(up)
             item = plot.line(across, up, short, index, width=1.0 if fine else 2.0)
@@ -145,9 +145,6 @@ class CurveView(QWidget):
         places = {h.setting: h.potential for h in others} | {handle.setting: item.pos().x()}
         self.dragged.emit({name: round(float(value), 4) for name, value in places.items()})
 
-    def _thinned(self, x: Floats, y: Floats) -> tuple[Floats, Floats]:
-        return thinned(x, y, self._most)
-
     def _show_detail(self) -> None:
         """After a zoom, a long curve is thinned again from the points in view."""
         box = self.plot.item.vb
@@ -157,13 +154,13 @@ class CurveView(QWidget):
                 continue
             if whole:
                 if item.property("zoomed"):
-                    item.setData(*self._thinned(x, y), connect="finite", antialias=False)
+                    item.setData(*thinned(x, y, self._most), connect="finite", antialias=False)
             else:
                 margin = (right - left) / 2
                 near = (x > left - margin) & (x < right + margin)
                 # The first point out of view becomes a gap, so that sweeps are not joined.
                 kept = np.flatnonzero(near | np.roll(near, 1))
-                detail = self._thinned(x[kept], np.where(near[kept], y[kept], np.nan))
+                detail = thinned(x[kept], np.where(near[kept], y[kept], np.nan), self._most)
                 item.setPen(item.opts["pen"].color(), width=1)
                 item.setData(*detail, connect="finite", antialias=False)
             item.setProperty("zoomed", not whole)
@@ -183,18 +180,6 @@ class CurveView(QWidget):
             self._cursor.setData([x], [y], pen=pg.mkPen(colour_of("text"), width=2))
             place = f"{x:.4g} {self._units[0]},  {y:.4g} {self._units[1]}"
             self.readout.setText(f"{place}   {name}" if len(self._lines) > 1 else place)
-
-
-def thinned(x: Floats, y: Floats, most: int) -> tuple[Floats, Floats]:
-    """About `most` points: the lowest and highest of each stretch, so that no peak is lost."""
-    if x.size <= most:
-        return x, y
-    stretch = -(-2 * x.size // most)
-    blocks = y[: y.size // stretch * stretch].reshape(-1, stretch)
-    starts = np.arange(len(blocks)) * stretch
-    ends = [starts + blocks.argmin(axis=1), starts + blocks.argmax(axis=1), [0, x.size - 1]]
-    kept = np.unique(np.concatenate(ends))
-    return x[kept], y[kept]
 
 
 def draw_marks(plot: Plot, marks: Sequence[Mark], factor: float = 1.0) -> None:
