@@ -145,3 +145,9 @@ def test_a_large_file_is_read_as_a_small_one_is(monkeypatch, end, last):
     monkeypatch.setattr("slgui.storage.sheets.delimited._LARGE", len(text) - 1)
     assert outcome() == small
     assert "007,NA,0.5," in small or "row 5 has 5 cells" in small
+
+
+def test_a_table_of_numbers_alone_is_written_in_their_shortest_form():
+    table = pd.DataFrame({"a": [10.0, -0.0, float("nan"), 1e22], "b": [0.1, 2.05, 3, float("nan")]})
+    write_table(table, out := io.StringIO())
+    assert out.getvalue() == "a,b\n10,0.1\n0,2.05\n,3\n1e+22,\n"

@@ -19,6 +19,8 @@ _NUMBER = re.compile(
     r"(?(open)\)|(?P<minus>-)?)"
     r"(?: ?(?:±|\+/?-) ?[\d.,]+)? ?(?P<unit>(?:[^\W\d_]|[%°$€£]).{0,30})?"
 )
+_PLAIN = re.compile(r"-?\d{1,30}(?:\.\d{1,30})?(?:[eE][-+]?\d\d?)?", re.ASCII)
+"""As programs write numbers: told much sooner than they are parsed."""
 _GROUPED = {
     mark: re.compile(rf"[1-9]\d{{0,2}}(?:\{group}\d{{3}})+(?:\{mark}\d*)?")
     for mark, group in (".,", ",.")
@@ -48,6 +50,8 @@ def parse_number(cell: Cell) -> Written | None:
 
 def is_number(cell: Cell) -> bool:
     """A bare number, percentage or bound: what no header or title would be."""
+    if isinstance(cell, str) and _PLAIN.fullmatch(cell):
+        return True
     written = parse_number(cell)
     return written is not None and written.unit in ("", "%")
 

@@ -4,14 +4,17 @@ import csv
 import io
 import math
 import os
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
+import numpy as np
 import pandas as pd
 
-from slgui.core.errors import FileError, InputError
+from slgui.core.errors import InputError
 from slgui.core.text import number_text
-from slgui.storage.campaign_file import is_campaign
+from slgui.core.value import Floats
+from slgui.storage.files import write_bytes
 from slgui.storage.sheets.formulas import guard
 from slgui.storage.sheets.numbers import Cell, parse_number
 from slgui.storage.sheets.source import open_sheet
@@ -39,43 +42,37 @@ def write_table(
         write_bytes(path, text.encode("utf-8-sig" if for_excel else "utf-8"))
 
 
-def write_bytes(path: Path, data: bytes) -> None:
-    """All or nothing: a failed write leaves an earlier file as it was."""
-    partial = path.parent / f".{path.name}.{os.getpid()}.partial"
-    try:
-        if path.exists() and not path.is_file():
-            path.write_bytes(data)  # a pipe or a device cannot be replaced
-            return
-        if is_campaign(path):
-            raise InputError(f"{path} is a campaign, and is never written over.")
-        try:
-            partial.write_bytes(data)
-            partial.replace(path.resolve())
-        finally:
-            partial.unlink(missing_ok=True)
-    except OSError as error:
-        hint = " If it is open in Excel, close it." if isinstance(error, PermissionError) else ""
-        raise FileError(f"{path} cannot be written: {error.strerror}.{hint}") from None
-
-
 def table_text(table: pd.DataFrame, separator: str = ",") -> str:
     """As CSV; with a tab as separator, as a spreadsheet takes it from the clipboard."""
     text = io.StringIO()
     writer = csv.writer(text, delimiter=separator, lineterminator="\n")
     writer.writerow([guard(str(header)) for header in table.columns])
-    columns = [
-        [guard(cell) if isinstance(cell, str) else number_text(cell) for cell in cells]
-        for cells in _columns(table)
-    ]
-    writer.writerows(zip(*columns, strict=True))
+    columns = _columns(table)
+    if len(columns) > 1 and all(cells.dtype != object for cells in columns):
+        text.writelines(_number_lines(np.column_stack(columns), separator))
+    else:
+        texts = [
+            [guard(cell) if isinstance(cell, str) else number_text(cell) for cell in _listed(cells)]
+            for cells in columns
+        ]
+        writer.writerows(zip(*texts, strict=True))
     return text.getvalue()
 
 
-def _columns(table: pd.DataFrame) -> list[list[Cell]]:
-    return [
-        [cell if cell == cell else "" for cell in column.cells.tolist()]
-        for column in open_sheet(table.reset_index(drop=True)).columns
-    ]
+def _number_lines(rows: Floats, separator: str) -> Iterator[str]:
+    """As `number_text` writes each cell, but much sooner; in pieces, so that the window goes on."""
+    line = separator.join(["%r"] * rows.shape[1]) + "\n"
+    for piece in np.array_split(rows + 0.0, rows.size // 2000 + 1):
+        text = line * len(piece) % tuple(piece.ravel().tolist())
+        yield text.replace(f".0{separator}", separator).replace(".0\n", "\n").replace("nan", "")
+
+
+def _columns(table: pd.DataFrame) -> list[np.ndarray]:
+    return [column.cells for column in open_sheet(table.reset_index(drop=True)).columns]
+
+
+def _listed(cells: np.ndarray) -> list[Cell]:
+    return [cell if cell == cell else "" for cell in cells.tolist()]
 
 
 def _workbook(table: pd.DataFrame) -> bytes:
@@ -86,7 +83,8 @@ def _workbook(table: pd.DataFrame) -> bytes:
         sheet = book.add_worksheet("Experiments")
         # Formatted as text, a cell stays text even after someone edits it.
         bold, text = book.add_format({"bold": True}), book.add_format({"num_format": "@"})
-        for column, (header, cells) in enumerate(zip(table.columns, _columns(table), strict=True)):
+        columns = map(_listed, _columns(table))
+        for column, (header, cells) in enumerate(zip(table.columns, columns, strict=True)):
             sheet.write_string(0, column, str(header), bold)
             for row, cell in enumerate(cells, 1):
                 if not isinstance(cell, str) and math.isfinite(cell):
