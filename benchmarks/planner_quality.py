@@ -1,6 +1,6 @@
 """How many experiments the default planner needs, measured by the product's own back-test.
 
-python benchmarks/planner_quality.py [--runs 50] [plates pools arylation others many mapping ...]
+python benchmarks/planner_quality.py [--runs 50] [plates pools arylation others mapping ...]
 """
 
 import argparse
@@ -87,13 +87,6 @@ def arylation(options):
         row(label, median, *(figure(first <= count) for count in (15, 20, 50)))
 
 
-def many(options):
-    row("Table", "Find the best", "Find many, budget 50")
-    for name in PLATES + POOLS[:3]:
-        pair = [outcome(catalogued(name), options, 50, aims=[aim]) for aim in ("best", "many")]
-        row(name, *(figure(one.shares[:, -1]) for one in pair))
-
-
 def beliefs(problem, options, counts, **strategy):
     """By run and count: the mean error, and the share within the 90% interval, if unmeasured."""
     design = strategies(**strategy)[0].applied_to(problem.design)
@@ -150,7 +143,7 @@ def baybe(options):
 
 
 def main():
-    studies = [plates, pools, arylation, others, many, mapping, coverage, baybe]
+    studies = [plates, pools, arylation, others, mapping, coverage, baybe]
     by_name = {study.__name__: study for study in studies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(by_name), help=", ".join(by_name))

@@ -17,6 +17,7 @@ CURIOSITY = (10.4, 2.2, 2.2)
 PLAIN_DARING = 1.5
 """In place of the three, with a model that gives no covariance."""
 SHORTLIST = 128
+"""Or an eighth of the candidates, if that is fewer."""
 FOCUS = 0.5
 """How much more the head of the shortlist counts than its tail."""
 BATCH_BOLDNESS = 0.55
@@ -25,8 +26,6 @@ CHOICE_BOLDNESS = 0.15
 """The same at first where there are choices: the opening has tried many of their values."""
 SPACING = 0.05
 """Nearer than this share of the ranges to a planned experiment is as good as a replicate."""
-ENDGAME = 20
-"""To find many, exploring fades out over this many last experiments of a budget."""
 SURVEYED = 192
 OPENING_CHOICES = 192
 FEW = 8
@@ -67,23 +66,20 @@ class AutoAcquisition(Acquisition):
 
 
 def _search(belief: Posterior, situation: Situation) -> Floats:
-    count, fade = len(situation.data.y), 1.0
+    count = len(situation.data.y)
     hope, daring, curiosity = (np.interp(count, STAGES, at) for at in (HOPE, DARING, CURIOSITY))
     if situation.batch_size > 1:
         boldness = BATCH_BOLDNESS
         if any(feature.kind == "level" for feature in situation.data.features):
             boldness = np.interp(count, (15, 35), (CHOICE_BOLDNESS, BATCH_BOLDNESS))
         daring, curiosity = boldness * daring, boldness * curiosity
-    if situation.aim == "many" and situation.remaining is not None:
-        later = situation.remaining - (situation.batch_size - situation.position)
-        fade = min(1, later / ENDGAME)
-        hope, daring, curiosity = hope * (1 + fade) / 2, daring * fade, curiosity * fade
     bound = belief.mean + hope * belief.sd
-    scores = _spaced(bound, situation, SHORTLIST)
-    rows = _leading(scores, situation, SHORTLIST)
+    size = min(SHORTLIST, max(12, len(bound) // 8))
+    scores = _spaced(bound, situation, size)
+    rows = _leading(scores, situation, size)
     sd = belief.sd[rows]
     if (covariance := _covariance(belief, rows)) is None:
-        return belief.mean + fade * PLAIN_DARING * belief.sd
+        return belief.mean + PLAIN_DARING * belief.sd
     weights = np.exp(FOCUS * (bound[rows] - bound[rows].max()) / (sd.sum() / len(sd)))
     # How far the shortlist's mean moves if a candidate comes out one sd above its prediction.
     lesson = covariance @ weights / (weights.sum() * np.hypot(sd, belief.noise))

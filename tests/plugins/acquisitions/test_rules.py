@@ -37,11 +37,11 @@ class Given(Posterior):
         return (self.correlation * np.outer(self.sd, self.sd))[np.ix_(rows, rows)]
 
 
-def situation(candidates, data=None, aim="best", threshold=None, batch=1, remaining=None):
+def situation(candidates, data=None, aim="best", threshold=None, batch=1):
     candidates = np.zeros((candidates, 2)) if isinstance(candidates, int) else candidates
     data = data or Dataset(NUMBERS, np.zeros((2, 2)), np.array([-1.0, 0.0]), threshold)
     available, rng = np.ones(len(candidates), bool), np.random.default_rng(0)
-    return Situation(data, candidates, available, [], 0, batch, remaining, aim, 0.05, rng)
+    return Situation(data, candidates, available, [], 0, batch, None, aim, 0.05, rng)
 
 
 def picks(rule, belief, now):
@@ -83,12 +83,6 @@ def test_of_equal_candidates_the_default_prefers_one_that_tells_about_others(aim
     correlation[3, 1:] = correlation[1:, 3] = [0.4, 0.4, 1, 0.4, 0.4]
     belief = Given(np.zeros(6), np.ones(6), correlation)
     assert AutoAcquisition().score(belief, situation(6, aim=aim)).argmax() == 3
-
-
-def test_the_last_experiment_to_find_many_takes_no_gamble():
-    belief, rule = Given([1, 0.5], [0.1, 2], np.eye(2)), AutoAcquisition()
-    assert rule.score(belief, situation(2, aim="many", remaining=1)).argmax() == 0
-    assert rule.score(belief, situation(2, aim="many", remaining=50)).argmax() == 1
 
 
 @pytest.mark.parametrize("aim", ["best", "map"])
