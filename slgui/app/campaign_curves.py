@@ -13,6 +13,7 @@ from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, status_of
 from slgui.core.progress import Progress
+from slgui.core.text import counted
 from slgui.storage.curves import fingerprint, get_curve, put_curve
 from slgui.storage.record import Change, Record
 
@@ -126,7 +127,7 @@ def attach_curves(
 ) -> list[Experiment]:
     """Add curves to experiments, by id, as one change. A curve already there is not added again."""
     count = sum(map(len, curves.values()))
-    what = f"Attached {count} curve{'s' * (count != 1)}"
+    what = f"Attached {counted(count, 'curve')}"
     return _apply(campaign, what, {id: {"added": own} for id, own in curves.items()}, progress)
 
 

@@ -7,6 +7,7 @@ from typing import Any
 from pydantic_core import to_jsonable_python
 
 from slgui.api import Component
+from slgui.core.text import with_unit
 from slgui.core.value import field_help
 from slgui.plugin_host.registry import Listing
 
@@ -56,7 +57,7 @@ def _section(component: type[Component], origin: str) -> str:
     if component.supports:
         facts.append(f"Supports: {', '.join(sorted(component.supports))}.")
     if outputs := getattr(component, "outputs", None):
-        named = (f"`{name}`{f' ({unit})' if unit else ''}" for name, unit in outputs.items())
+        named = (with_unit(f"`{name}`", unit) for name, unit in outputs.items())
         facts.append(f"Outputs: {', '.join(named)}.")
     if component.extra:
         facts.append(f"Needs the extra `{origin}[{component.extra}]`.")

@@ -14,6 +14,7 @@ from slgui.core.corrections import Corrections
 from slgui.core.curve import Curve
 from slgui.core.errors import Cancelled, InputError, SlguiError
 from slgui.core.selection import Selection
+from slgui.core.text import with_unit
 from slgui.plugin_host.registry import registry
 
 if TYPE_CHECKING:
@@ -83,7 +84,7 @@ def findings_table(analysis: Selection, rows: Sequence[tuple[str, Findings]]) ->
     table: dict[str, list[object]] = {"curve": [name for name, _ in rows]}
     for output, unit in outputs_of(analysis).items():
         if any(output in found.values for _, found in rows):
-            header = f"{output} ({unit})" if unit else output
+            header = with_unit(output, unit)
             table[header] = [found.values.get(output, np.nan) for _, found in rows]
         if any(output in found.bounds for _, found in rows):
             table[f"{output}_bound"] = [found.bounds.get(output, "") for _, found in rows]

@@ -15,6 +15,7 @@ from slgui.core.folders import user_folder
 from slgui.core.log import log_file
 from slgui.core.progress import Progress
 from slgui.core.safe_mode import safe_mode
+from slgui.core.text import counted
 
 
 @dataclass(frozen=True)
@@ -46,7 +47,7 @@ def examine(progress: Progress | None = None) -> list[Finding]:
 def report(findings: list[Finding]) -> str:
     lines = [f"{x.verdict:<8} {x.topic + ':':<12} {x.text}" for x in findings]
     count = sum(finding.verdict == "problem" for finding in findings)
-    ending = f"{count} problem{'s' * (count > 1)} found." if count else "No problem found."
+    ending = f"{counted(count, 'problem')} found." if count else "No problem found."
     return "\n".join([*lines, "", ending])
 
 

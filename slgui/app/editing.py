@@ -32,11 +32,6 @@ def mark(campaign: Campaign, ids: Sequence[str], status: Mark, reason: str = "")
             change.put_experiment(replace(experiment, status=new, note=note))
 
 
-def set_note(campaign: Campaign, id: str, note: str) -> None:
-    with campaign.change(f"Changed the note of {id}") as change:
-        change.put_experiment(replace(change.record.experiment(id), note=note))
-
-
 def set_conditions(campaign: Campaign, id: str, conditions: Mapping[str, Any]) -> None:
     """Change some conditions of an experiment. Values off the grid are recorded as they are."""
     set_conditions_many(campaign, {id: conditions})
@@ -90,8 +85,7 @@ def replicate(campaign: Campaign, ids: Sequence[str], times: int = 1) -> list[Ex
 
 
 def _open_batch(change: Change) -> int:
-    record = change.record
-    awaited = [e.batch for e in record.experiments if e.status in PENDING and e.batch]
+    awaited = [e.batch for e in change.record.awaited if e.batch]
     return max(awaited) if awaited else change.new_batch({})
 
 

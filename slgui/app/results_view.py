@@ -61,7 +61,7 @@ def results_view(record: Record, shown: str = "all") -> ResultsView:
     headers = {objective.name: objective.label for objective in design.objectives}
     for parameter in design.parameters:
         if isinstance(parameter, Number) and parameter.unit:
-            headers[parameter.name] = f"{parameter.name} ({parameter.unit})"
+            headers[parameter.name] = design.label(parameter.name)
         elif isinstance(parameter, Mixture) and parameter.percent:
             headers |= {name: f"{name} (%)" for name in parameter.components}
     places = [name for name in ("batch", "plate", "well") if name in table]
@@ -75,7 +75,7 @@ def results_view(record: Record, shown: str = "all") -> ResultsView:
         headers,
         [*(objective.name for objective in design.measured_objectives), *single, "note"],
         ", ".join(f"{counts[status]} {status}" for status in MEANINGS if counts[status]),
-        sum(counts[status] for status in PENDING),
+        len(record.awaited),
     )
 
 

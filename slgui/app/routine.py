@@ -12,7 +12,7 @@ from slgui.app.campaign import Campaign
 from slgui.app.components import registry
 from slgui.core.design import Design
 from slgui.core.errors import InputError
-from slgui.core.experiment import LEARNT, PENDING
+from slgui.core.experiment import LEARNT
 from slgui.core.objective import Objective
 from slgui.core.selection import Selection
 from slgui.engine.transfer.rates import SuccessRate
@@ -77,7 +77,7 @@ def routine_of(record: Record) -> Routine | None:
         own, outcomes = outcomes[: settings[key]], outcomes[settings[key] :]
         stages.append(Stage(title, settings[key], SuccessRate(sum(own), len(own))))
     start, queries, picks = (stage.size - stage.rate.trials for stage in stages)
-    awaited = sum(experiment.status in PENDING for experiment in record.experiments)
+    awaited = len(record.awaited)
     count = 0 if awaited else start or min(1, queries) or picks
     if awaited:
         advice = f"Run the {awaited} planned experiments, then enter their results."

@@ -7,6 +7,7 @@ import numpy as np
 
 from slgui.app.survey import Survey
 from slgui.core.progress import Progress
+from slgui.core.text import counted
 from slgui.core.value import Floats
 from slgui.engine.backtest import accuracy
 from slgui.engine.backtest.checkpoints import fingerprint
@@ -62,7 +63,7 @@ class Standing:
         low, found, high = self.tally.found[:, -1]
         what = "best" if self.survey.objective.threshold is None else "successes"
         among = f"the {top:,} {what} of {size:,} {'sampled ' * self.sampled}candidates"
-        tried = f"{spent} experiment{'s' * (spent != 1)}"
+        tried = counted(spent, "experiment")
         if found:
             chance = f"Random choice needs {found / top * size:,.0f} to find as many."
         else:

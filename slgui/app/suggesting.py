@@ -12,6 +12,7 @@ from slgui.app.planning import Kept, encoding_of, evidence_of, make_planner
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.progress import Progress
+from slgui.core.text import counted
 from slgui.engine.batch import BatchPlanner, Suggestion, taken_keys
 from slgui.plugin_host.registry import registry
 from slgui.storage.record import Record
@@ -55,8 +56,9 @@ class Suggester:
                     ):
                         continue
                     number = change.new_batch(self._provenance | {"after": record.seq})
-                    plural = "s" * (len(suggestions) > 1)
-                    change.what = f"Planned batch {number}: {len(suggestions)} experiment{plural}"
+                    change.what = (
+                        f"Planned batch {number}: {counted(len(suggestions), 'experiment')}"
+                    )
                     kept.save(change)
                     batch = [change.add_experiment(batch=number, **vars(s)) for s in suggestions]
                     hand_over(batch)

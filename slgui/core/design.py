@@ -12,6 +12,7 @@ from slgui.core.parameters import require_distinct
 from slgui.core.selection import Selection
 from slgui.core.space import Space
 from slgui.core.stock import Dosing, Stock
+from slgui.core.text import with_unit
 
 Aim = Literal["best", "many", "map"]
 AIM_TITLES: dict[Aim, str] = {
@@ -81,7 +82,7 @@ class Design(Space):
     def label(self, name: str) -> str:
         """A column or objective with its unit, as on an axis."""
         owner = self.parameter(name) if name in self.columns else self.objective(name)
-        return f"{name} ({unit})" if (unit := getattr(owner, "unit", "")) else name
+        return with_unit(name, getattr(owner, "unit", ""))
 
     def objective(self, name: str) -> Objective:
         for objective in self.objectives:

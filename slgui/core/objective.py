@@ -7,6 +7,7 @@ from pydantic import Field, field_validator, model_validator
 
 from slgui.core.parameters import Name
 from slgui.core.selection import Selection
+from slgui.core.text import with_unit
 from slgui.core.value import Floats, Value
 
 Goal = Literal["minimize", "maximize", "target", "success", "limit"]
@@ -74,7 +75,7 @@ class Objective(Value):
 
     @property
     def label(self) -> str:
-        return f"{self.name} ({self.unit})" if self.unit else self.name
+        return with_unit(self.name, self.unit)
 
     def merit(self, results: Floats) -> Floats:
         """Results on a scale where larger is better."""

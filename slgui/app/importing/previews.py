@@ -15,7 +15,7 @@ from slgui.app.importing.merging import listed, merge
 from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError, SlguiError
-from slgui.core.experiment import LEARNT, PENDING, Experiment, status_of
+from slgui.core.experiment import LEARNT, Experiment, status_of
 from slgui.core.parameters import Choice, Number
 from slgui.storage.record import Record
 from slgui.storage.sheets.entries import Entry
@@ -114,7 +114,7 @@ def preview(record: Record, source: Source, answers: Answers | None = None) -> P
 
 def awaited_results(record: Record, source: Source) -> list[str]:
     """The ids of the awaited experiments for which a file has results; none if it is no sheet."""
-    awaited = {e.id for e in record.experiments if e.status in PENDING}
+    awaited = {e.id for e in record.awaited}
     try:
         changes = preview(record, source).changes if awaited else []
     except SlguiError:

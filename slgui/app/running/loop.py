@@ -122,7 +122,7 @@ class Run:
             return Ending("paused", "Paused.")
         if costly and self._failures >= MOST_FAILURES:
             return Ending("failures", f"{self._failures} in a row failed. Look at the set-up.")
-        batch = [e for e in record.experiments if e.status in PENDING][: rules.budget - done]
+        batch = list(record.awaited[: rules.budget - done])
         with blaming(instrument):
             instrument.check(batch, bench)
             self._by_hand = instrument.by_hand(bench.design)

@@ -39,8 +39,9 @@ def worklist(
     """Write the files that make the planned experiments, and a sheet for their results."""
     from slgui.app import plates, profiles
     from slgui.app.campaign import Campaign
-    from slgui.app.worklists import export_worklist, wells_text
+    from slgui.app.worklists import export_worklist
     from slgui.core.selection import Selection
+    from slgui.core.text import counted
 
     if not (format or profile):
         raise InputError(f"Give --profile, or --format with {FORMATS}")
@@ -69,10 +70,11 @@ def worklist(
     export = export_worklist(campaign, robot, out, layout, batch=batch, only_new=only_new)
     if save_profile is not None:
         profiles.save_profile(save_profile, robot)
-    wells, on = wells_text(len(export.worklist.fillings)), ", ".join(export.worklist.plates)
+    wells, on = counted(len(export.worklist.fillings), "well"), ", ".join(export.worklist.plates)
     say(f"Wrote {', '.join(export.files)} to {out}: {wells} on {on}.")
     if rules and kept:
-        say(f"The layout of {wells_text(kept)} was already fixed; `slgui clear-wells` frees it.")
+        fixed = counted(kept, "well")
+        say(f"The layout of {fixed} was already fixed; `slgui clear-wells` frees it.")
     for note in export.notes:
         say(note)
     if 0 < len(plates.planned(record, batch, only_new=True)) < len(chosen):

@@ -10,6 +10,7 @@ from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.parameters import TOLERANCE, Choice, Mixture, Number
+from slgui.core.text import counted
 from slgui.core.value import Mask
 from slgui.engine.candidates import numbers
 from slgui.engine.candidates.mixtures import Lattice
@@ -34,7 +35,7 @@ class Size:
         if math.isinf(self.count):
             return "a continuous range of candidates"
         if self.exact and self.count < 1e12:
-            return f"{self.count:,.0f} candidate{'s' * (self.count != 1)}"
+            return counted(self.count, "candidate")
         if self.count < 1e12:
             return f"about {float(f'{self.count:.2g}'):,.0f} candidates"
         return f"about 10^{math.log10(self.count):.0f} candidates"

@@ -16,7 +16,7 @@ from slgui.app.suggesting import MAX_BATCH
 from slgui.app.tables import write_table
 from slgui.core.design import Design
 from slgui.core.errors import Exhausted
-from slgui.core.experiment import PENDING, Experiment
+from slgui.core.experiment import Experiment
 from slgui.core.parameters import Choice, Mixture
 from slgui.gui import files
 from slgui.gui.campaign.own_experiment import ask_to_add, ask_to_edit, header_of
@@ -92,7 +92,7 @@ class BatchPage(Page):
     def refresh(self) -> None:
         record = self.shared.record
         design = record.design
-        self.awaited = [e for e in record.experiments if e.status in PENDING]
+        self.awaited = list(record.awaited)
         self._stack.setCurrentIndex(bool(self.awaited))
         self.suggest_button.setText("Suggest more" if self.awaited else "Suggest")
         undosed = bool(design.stocks and plates.planned(record, only_new=True))

@@ -6,7 +6,6 @@ from PySide6.QtGui import QShowEvent
 from slgui.app.campaign import batch_table
 from slgui.app.campaign_curves import curves_of, with_curves
 from slgui.core.curve import Curve
-from slgui.core.experiment import PENDING
 from slgui.gui.campaign.run_bar import RunBar
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
@@ -61,7 +60,7 @@ class InstrumentPage(Page):
     def refresh(self) -> None:
         record = self.shared.record
         design = record.design
-        awaited = [experiment for experiment in record.experiments if experiment.status in PENDING]
+        awaited = record.awaited
         shown = [*awaited, *record.finished[: -LATEST - 1 : -1]]
         frame = batch_table(design, shown)
         frame.insert(1, "status", [experiment.status for experiment in shown])

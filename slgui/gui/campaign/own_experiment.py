@@ -6,6 +6,7 @@ from slgui.app import editing
 from slgui.core.design import Design
 from slgui.core.experiment import Experiment, Role
 from slgui.core.parameters import Choice
+from slgui.core.text import with_unit
 from slgui.gui.dialogs import FormDialog, Work
 from slgui.gui.entries import NumberEdit
 from slgui.gui.forms import form_layout
@@ -14,8 +15,7 @@ from slgui.gui.widgets import Combo, label
 
 
 def header_of(design: Design, column: str) -> str:
-    unit = "%" if _scale(design, column) == 100 else getattr(design.parameter(column), "unit", "")
-    return f"{column} ({unit})" if unit else column
+    return with_unit(column, "%") if _scale(design, column) == 100 else design.label(column)
 
 
 def ask_to_add(parent: QWidget, shared: OpenCampaign, role: Role, like: Experiment | None) -> None:

@@ -1,6 +1,5 @@
 """A campaign's tab: its pages, Undo, and the watch on its file."""
 
-from collections import Counter
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -11,6 +10,8 @@ from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget, QWidget
 
 from slgui.app.campaign import Campaign, Record, undoable
 from slgui.app.specification import write_specification
+from slgui.core.experiment import LEARNT
+from slgui.core.text import counted
 from slgui.gui import files
 from slgui.gui.campaign.run_bar import RunBar
 from slgui.gui.loading import Deferred, load
@@ -186,12 +187,11 @@ class CampaignPanel(QWidget):
 
     def _show_state(self) -> None:
         record = self.shared.record
-        count = Counter(experiment.status for experiment in record.experiments)
-        results, awaited = count["measured"] + count["bound"], count["planned"] + count["running"]
+        results = sum(experiment.status in LEARNT for experiment in record.experiments)
+        awaited = len(record.awaited)
         self._name.setText(record.design.name)
         self._counts.setText(
-            f"{results:,} result{'s' * (results != 1)}"
-            + (f", {awaited:,} awaited" if awaited else "")
+            counted(results, "result") + (f", {awaited:,} awaited" if awaited else "")
         )
         for control, entry in zip(
             (self.undo_button, self.redo_button), undoable(record), strict=True

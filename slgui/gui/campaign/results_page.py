@@ -17,6 +17,7 @@ from slgui.app.results_view import FILTERS, MEANINGS, ResultsView, results_view
 from slgui.app.tables import Pasted, Source, write_table
 from slgui.core.errors import Cancelled, SlguiError
 from slgui.core.experiment import PENDING
+from slgui.core.text import counted
 from slgui.gui import files
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
@@ -153,7 +154,7 @@ class ResultsPage(Page):
         )
         self.counts.setText(view.counts)
         suspects = len(self._suspects)
-        self.suspects_button.setText(f"{suspects} suspected outlier{'s' * (suspects > 1)}")
+        self.suspects_button.setText(counted(suspects, "suspected outlier"))
         self.suspects_button.setVisible(bool(suspects))
         some = bool(record.experiments)
         self.stack.setCurrentIndex(0 if some else 1)
@@ -178,7 +179,7 @@ class ResultsPage(Page):
     def _go_to_first_awaited(self, objective: str) -> None:
         """So that one can start typing at once, however long the campaign is."""
         rows, record = self.table.rows, self.shared.record
-        awaited = {e.id for e in record.experiments if e.status in PENDING}
+        awaited = {e.id for e in record.awaited}
         first = next((r for r in range(rows.rowCount()) if rows.id_at(r) in awaited), None)
         if first is not None:
             index = rows.index(first, rows.names.index(objective))

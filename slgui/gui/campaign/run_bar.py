@@ -11,7 +11,6 @@ from slgui.app.components import registry
 from slgui.app.running import Ending, Rules, Run, results_standing
 from slgui.core.curve import Curve
 from slgui.core.errors import Cancelled, PluginError
-from slgui.core.experiment import PENDING
 from slgui.gui.dialogs import Work
 from slgui.gui.forms import SettingsForm
 from slgui.gui.page import OpenCampaign, Pane
@@ -98,7 +97,7 @@ class RunBar(Pane):
             self.pause()
         elif self._approval and self._run:
             # What is approved is what the pages show, with the user's edits.
-            awaited = [e for e in self.shared.record.experiments if e.status in PENDING]
+            awaited = self.shared.record.awaited
             self._run.answer(shown=awaited)
             self._go()
         elif self.automatic:

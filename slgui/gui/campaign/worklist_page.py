@@ -21,6 +21,7 @@ from slgui.app import plates, worklists
 from slgui.app.campaign import Record
 from slgui.app.editing import replicate
 from slgui.core.selection import Selection
+from slgui.core.text import counted
 from slgui.gui import files, messages
 from slgui.gui.forms import SettingsForm
 from slgui.gui.page import OpenCampaign, Page
@@ -205,7 +206,7 @@ class WorklistPage(Page):
         self._ready = isinstance(export, worklists.Export)
         if isinstance(export, worklists.Export):
             worklist = export.worklist
-            counts = f"{worklists.wells_text(len(worklist.fillings))}, {len(worklist.transfers)}"
+            counts = f"{counted(len(worklist.fillings), 'well')}, {len(worklist.transfers)}"
             self.status.setText(" ".join([f"{counts} transfers, all checked.", *export.notes]))
             supplies = worklists.supplies_table(worklist)
             unused = [name for name in ("rack", "position") if not supplies[name].any()]

@@ -8,6 +8,7 @@ from PySide6.QtWidgets import QLayout
 from slgui.api import Analysis
 from slgui.app.components import registry
 from slgui.core.errors import InputError
+from slgui.core.text import with_unit
 from slgui.gui.design.parameters import NamedItem
 from slgui.gui.design.rules import name_inserter
 from slgui.gui.forms import ComponentPicker
@@ -133,9 +134,7 @@ class ObjectiveItem(NamedItem):
         assert self.source
         self._formula.setVisible(self.source.value() == "formula")
         self._analysis.setVisible(self.source.value() == "analysis")
-        titles = {
-            name: f"{name} ({unit})" if unit else name for name, unit in self._outputs().items()
-        }
+        titles = {name: with_unit(name, unit) for name, unit in self._outputs().items()}
         self.output.set_options(titles)
 
     def _choose_output(self) -> None:

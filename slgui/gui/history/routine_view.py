@@ -6,6 +6,7 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app import routine
 from slgui.app.routine import Routine, SuccessRate
+from slgui.core.text import counted
 from slgui.gui import files
 from slgui.gui.page import Page
 from slgui.gui.plots import Plot
@@ -67,7 +68,7 @@ class RoutineView(QWidget):
         else:
             count, alone = state.next_count, not record.all("history") and not record.experiments
             self.advice.setText(state.advice + " It works best with history: add some." * alone)
-            self.next_button.setText(f"Plan {count} experiment{'s' * (count > 1)}")
+            self.next_button.setText(f"Plan {counted(count, 'experiment')}")
         for place, stat in enumerate(self.stats):
             stage = state.stages[place] if state else None
             stat.set(f"{stage.rate.trials} of {stage.size}" if stage else "–")

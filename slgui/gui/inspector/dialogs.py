@@ -11,7 +11,6 @@ from slgui.api import Reader
 from slgui.app.campaign import Record
 from slgui.app.components import registry
 from slgui.app.curve_matching import Match
-from slgui.core.experiment import PENDING
 from slgui.core.selection import Selection
 from slgui.gui.forms import SettingsForm
 from slgui.gui.messages import Banner
@@ -109,7 +108,7 @@ class MatchDialog(_Dialog):
 
     def fill(self) -> None:
         taken = {match.id for match in self.matches}
-        ids = [e.id for e in self._record.experiments if e.status in PENDING and e.id not in taken]
+        ids = [e.id for e in self._record.awaited if e.id not in taken]
         places = [n for n, match in enumerate(self.matches) if match.file.curves and not match.id]
         if len(places) != len(ids):
             # One file too few or too many would shift every later one to the wrong experiment.

@@ -11,6 +11,7 @@ from slgui.app import importing
 from slgui.app.campaign import Campaign
 from slgui.app.importing import Preview
 from slgui.core.errors import Cancelled
+from slgui.core.text import counted
 from slgui.gui.sheets.questions import QuestionForm
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
@@ -102,7 +103,7 @@ class ImportDialog(QDialog):
             )
         else:
             self.status.setText("" if count else "There is nothing new in this sheet.")
-        self.import_button.setText(f"Import {count} row{'s' * (count > 1)}" if count else "Import")
+        self.import_button.setText(f"Import {counted(count, 'row')}" if count else "Import")
         self.import_button.setEnabled(bool(count) and not waiting)
 
     def _fail(self, error: BaseException) -> None:

@@ -91,5 +91,5 @@ class RegionPlot(QWidget):
 def _axis(design: Design, name: str) -> tuple[str, tuple[float, float]]:
     parameter = design.parameter(name)
     if isinstance(parameter, Number):
-        return f"{name} ({parameter.unit})" if parameter.unit else name, parameter.span
+        return design.label(name), parameter.span
     return f"{name} (fraction)", getattr(parameter, "bounds", {}).get(name, (0.0, 1.0))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slgui.core.errors import InputError
-from slgui.core.text import clean, fold, plain
+from slgui.core.text import clean, counted, fold, plain
 from slgui.core.units import header_unit, is_unit
 from slgui.core.wells import row_name
 from slgui.storage.sheets.formulas import unguard
@@ -54,7 +54,7 @@ def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet
         ]
     inside = slice(0, int(np.flatnonzero(keep)[-1]) if keep.any() else 0)
     if empty := int((~filled[inside].any(axis=1)).sum()):
-        skipped.append(f"{empty} empty row{'s' * (empty > 1)}")
+        skipped.append(counted(empty, "empty row"))
     cells = cells if keep.all() else cells[keep]
     columns = []
     for index, header in enumerate(headers):
