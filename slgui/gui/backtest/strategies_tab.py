@@ -4,49 +4,34 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget
-
 from slgui.app.backtest import Backtest, columns_of
 from slgui.app.backtest_presets import Preset
-from slgui.app.tables import Unsettled
 from slgui.core.errors import Cancelled
 from slgui.core.folders import user_folder
 from slgui.gui import files
 from slgui.gui.backtest.results_view import ResultsView, Snapshot
 from slgui.gui.backtest.study_form import StudyForm
+from slgui.gui.backtest.tab import StudyTab
 from slgui.gui.backtest.tables_form import TablesForm
 from slgui.gui.messages import EmptyState
-from slgui.gui.page import Pane
-from slgui.gui.sheets.questions import QuestionForm
 from slgui.gui.tasks import Task
-from slgui.gui.widgets import button, column, label, row, scrolled
+from slgui.gui.widgets import column, label
 
 REDRAW = 0.7
 """Seconds between two updates of the curves, at least."""
 
 
-class StrategiesTab(Pane):
+class StrategiesTab(StudyTab):
     title = "Which strategy would have served best?"
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(export_tip="Figures, CSV tables and a report.")
         self.test: Backtest | None = None
-        self.tables, self.form, self.questions = TablesForm(), StudyForm(), QuestionForm()
+        self.tables, self.form, self.results = TablesForm(), StudyForm(), ResultsView()
         self.tables.files_chosen.connect(self.open_files)
         self.tables.preset_chosen.connect(self._use_preset)
         self.tables.changed.connect(self._update_buttons)
-        self.tasks.busy_changed.connect(self._update_buttons)
-        self.run_button = button("Run the back-test", self.run, "primary")
-        self.export_button = button("Export…", self.export, tip="Figures, CSV tables and a report.")
-        self.header.addWidget(self.export_button)
-        self.header.addWidget(self.run_button)
         settings = column(label("Measured tables", "heading"), self.tables, self.form, None)
-        settings.setContentsMargins(0, 0, 10, 0)
-        side = scrolled(settings)
-        side.setFixedWidth(300)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.results, self._stack = ResultsView(), QStackedWidget()
         empty = EmptyState(
             "Try strategies on results that you already have",
             "Drop a table here, with a row for each experiment. slgui hides its results, plans "
@@ -59,27 +44,14 @@ class StrategiesTab(Pane):
             "At the left, say whether the result should be high or low, and check the inputs. "
             "Then press 'Run the back-test'; the curves fill in as the runs finish.",
         )
-        for widget in (empty, ready, self.results):
-            self._stack.addWidget(widget)
-        self.questions.hide()
-        self.body.addWidget(self.questions)
-        self.body.addLayout(row(side, self._stack, spacing=6), 1)
-        self._update_buttons()
+        self._lay_out(settings, 300, empty, ready, self.results)
 
-    def unfinished(self) -> str:
-        return "A back-test is still running." if self.tasks.busy else ""
-
-    def open_files(self, paths: list[Path]) -> bool:
-        if not (sheets := [p for p in paths if p.suffix.lower() in files.SHEET_SUFFIXES]):
-            return False
-        self.questions.clear()
-        self.questions.hide()
+    def _open(self, sheets: list[Path]) -> None:
         self.tasks.run(
             lambda task: columns_of(sheets[0]),
             lambda columns: self.tables.use_files(sheets, *columns),
             "Reading the table…",
         )
-        return True
 
     def run(self) -> None:
         with self.banner.catching():
@@ -131,14 +103,6 @@ class StrategiesTab(Pane):
         if done < total:
             self.banner.say(f"Stopped after {done} of {total} runs.", action=("Go on", self.run))
         self._update_buttons()
-
-    def _failed(self, error: BaseException) -> None:
-        if isinstance(error, Unsettled):
-            self.questions.set_questions(error.questions)
-            self.questions.show()
-            self.banner.say("Answer what is unclear about the table, then run again.", "warning")
-        else:
-            self.banner.fail(error)
 
     def _update_buttons(self) -> None:
         chosen = bool(self.tables.paths or self.tables.data_sets)

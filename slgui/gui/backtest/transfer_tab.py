@@ -3,8 +3,7 @@
 from functools import partial
 from pathlib import Path
 
-from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QStackedWidget, QWidget
+from PySide6.QtWidgets import QWidget
 
 from slgui.api import Model
 from slgui.app.backtest_transfer import (
@@ -15,32 +14,26 @@ from slgui.app.backtest_transfer import (
     backtest_transfer,
 )
 from slgui.app.components import registry
-from slgui.app.tables import Unsettled
 from slgui.app.task_table import Outline, outline
 from slgui.core.errors import InputError
 from slgui.gui import files
 from slgui.gui.backtest.checks import Checks
+from slgui.gui.backtest.tab import StudyTab
 from slgui.gui.backtest.transfer_results import TransferResults
 from slgui.gui.entries import NumberEdit
 from slgui.gui.forms import ComponentPicker, SettingsForm, form_layout
 from slgui.gui.messages import EmptyState
-from slgui.gui.page import Pane
-from slgui.gui.sheets.questions import QuestionForm
-from slgui.gui.widgets import Combo, Fold, boxed, button, column, label, row, scrolled
+from slgui.gui.widgets import Combo, Fold, boxed, button, column, label, row
 
 
-class TransferTab(Pane):
+class TransferTab(StudyTab):
     title = "How much would earlier tasks have helped?"
 
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(export_tip="The tables of the last study.")
         self.path: Path | None = None
         self.outline: Outline | None = None
-        self.export_button = button("Export…", self.export, tip="The tables of the last study.")
-        self.run_button = button("Run the back-test", self.run, "primary")
-        self.header.addWidget(self.export_button)
-        self.header.addWidget(self.run_button)
-        self.name, self.questions = label("None chosen yet.", "muted", wrap=True), QuestionForm()
+        self.name = label("None chosen yet.", "muted", wrap=True)
         self.task, self.target = Combo(), Combo()
         self.success_at = NumberEdit(what="Success from")
         self.ignored, self.tested = Checks({}), Checks({})
@@ -68,12 +61,8 @@ class TransferTab(Pane):
             Fold("Protocol", self.protocol),
             None,
         )
-        settings.setContentsMargins(0, 0, 10, 0)
-        side = scrolled(settings)
-        side.setFixedWidth(340)
-        side.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.results, self._stack = TransferResults(), QStackedWidget()
-        self._empty = EmptyState(
+        self.results = TransferResults()
+        empty = EmptyState(
             "Try learning each system from the others",
             "Drop a table here with a column that names its chemical systems, such as the amine. "
             "slgui hides one system's results, learns from the rest, asks for a few, and scores "
@@ -85,29 +74,15 @@ class TransferTab(Pane):
             "Check the columns at the left, and say from which result on an experiment is a "
             "success. Run again with other models or strategies to compare them.",
         )
-        for widget in (self._empty, self._ready, self.results):
-            self._stack.addWidget(widget)
-        self.questions.hide()
-        self.body.addWidget(self.questions)
-        self.body.addLayout(row(side, self._stack, spacing=6), 1)
-        self.tasks.busy_changed.connect(self._update_buttons)
-        self._update_buttons()
-
-    def unfinished(self) -> str:
-        return "A back-test is still running." if self.tasks.busy else ""
+        self._lay_out(settings, 340, empty, self._ready, self.results)
 
     def ask(self) -> None:
         if path := files.ask_open(self, "Choose a measured table"):
             self.open_files([path])
 
-    def open_files(self, paths: list[Path]) -> bool:
-        if not (sheets := [p for p in paths if p.suffix.lower() in files.SHEET_SUFFIXES]):
-            return False
-        self.questions.clear()
-        self.questions.hide()
+    def _open(self, sheets: list[Path]) -> None:
         self.path, self.outline = sheets[0], None
         self._read()
-        return True
 
     def _read(self) -> None:
         if self.path:
@@ -174,14 +149,6 @@ class TransferTab(Pane):
         self._stack.setCurrentWidget(self.results)
         self.banner.say(" ".join(study.remarks)[:500])
         self._update_buttons()
-
-    def _failed(self, error: BaseException) -> None:
-        if isinstance(error, Unsettled):
-            self.questions.set_questions(error.questions)
-            self.questions.show()
-            self.banner.say("Answer what is unclear about the table, then run again.", "warning")
-        else:
-            self.banner.fail(error)
 
     def _update_buttons(self) -> None:
         self.run_button.setEnabled(self.path is not None and not self.tasks.busy)
