@@ -32,6 +32,7 @@ Set = Annotated[
     list[str] | None,
     typer.Option("--set", metavar="KEY=VALUE", help="A setting of a component; may be repeated."),
 ]
+Seed = Annotated[int, typer.Option(metavar="N", help="The same seed, the same picks.")]
 Answer = Annotated[
     list[str] | None,
     typer.Option(metavar="KEY=VALUE", help="Settles a question about the sheet; may be repeated."),
@@ -61,11 +62,18 @@ def names(text: str | None) -> list[str] | None:
     return None if text is None else [name.strip() for name in text.split(",") if name.strip()]
 
 
-def settings(pairs: Sequence[str] | None) -> dict[str, str]:
+def settings(pairs: Sequence[str] | None, option: str = "--set") -> dict[str, str]:
     """KEY=VALUE options as a dict; `app.components.share_settings` hands them out."""
     if bad := [pair for pair in pairs or () if "=" not in pair]:
-        raise InputError(f"--set {bad[0]} needs the form KEY=VALUE.")
+        raise InputError(f"{option} {bad[0]} needs the form KEY=VALUE.")
     return {key.strip(): value for key, _, value in (pair.partition("=") for pair in pairs or ())}
+
+
+def goals(minimize: Sequence[str] | None, maximize: Sequence[str] | None) -> dict[str, str]:
+    """By column, its goal."""
+    if both := [column for column in minimize or () if column in (maximize or ())]:
+        raise InputError(f"'{both[0]}' is given to both --minimize and --maximize. Choose one.")
+    return dict.fromkeys(minimize or (), "minimize") | dict.fromkeys(maximize or (), "maximize")
 
 
 def progress() -> Progress:

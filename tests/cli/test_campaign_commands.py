@@ -78,6 +78,9 @@ def test_a_round_from_specification_to_export(slgui):
         ("new b.slgui --spec missing.toml", "missing.toml"),
         ("new b.slgui --spec spec.toml --model forest", "random-forest"),
         ("new b.slgui --spec spec.toml --acquisition ucb --set exploitation=7", "exploitation"),
+        ("new b.slgui --table t.csv --minimize y --maximize y", "both --minimize and --maximize"),
+        ("cv export spec.toml --column current", "--column current needs"),
+        ("cv analyse spec.toml --correct sign", "--correct sign needs"),
         ("new nowhere/b.slgui --spec spec.toml", "no folder"),
         ("suggest a.slgui -n 0", "Ask for 1 to"),
         ("suggest a.slgui --out nowhere/batch.csv", "no folder"),
@@ -97,6 +100,15 @@ def test_bad_input_gets_one_message_and_changes_nothing(slgui, tmp_path, line, w
     assert words in message
     assert len(message.splitlines()) == 1
     assert {path: path.read_bytes() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("command", ["score", "analyse"])
+def test_a_curve_in_a_folder_that_is_read_is_never_written_over(slgui, tmp_path, command):
+    (tmp_path / "raw").mkdir()
+    text = "E (V),I (A)\n" + "".join(f"{n / 100},{n * 1e-6}\n" for n in range(50))
+    (file := tmp_path / "raw" / "a.csv").write_text(text, encoding="utf-8")
+    assert "raw data" in slgui(f"cv {command} raw --out raw/a.csv", status=2)
+    assert file.read_text(encoding="utf-8") == text
 
 
 def test_a_campaign_under_any_name_is_never_written_over(slgui):

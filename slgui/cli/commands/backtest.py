@@ -50,7 +50,7 @@ def backtest(
     batch: Annotated[list[str] | None, _option("N,M", "Batch sizes. [default: 1]")] = None,
     budget: Annotated[int | None, _option("N", "Experiments in a run. [default: 100]")] = None,
     runs: Annotated[int, typer.Option(metavar="N", help="Runs of each strategy.")] = 50,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same picks.")] = 0,
+    seed: terminal.Seed = 0,
     top_share: Annotated[
         float | None, _option("X", "What counts as top. [default: 0.01; 0.05 under 1000 rows]")
     ] = None,
@@ -68,7 +68,7 @@ def backtest(
     if out.exists() and not out.is_dir():
         raise InputError(f"'{out}' is a file. --out needs a folder.")
     workers, progress = lab.Workers(jobs, scheduler), terminal.progress()
-    goals = dict.fromkeys(minimize or (), "minimize") | dict.fromkeys(maximize or (), "maximize")
+    goals = terminal.goals(minimize, maximize)
     if len([*(minimize or ()), *(maximize or ())]) != bool(tables):
         raise InputError("Name a table, and one column of it with --minimize or --maximize.")
     study: dict[str, Any] = {"runs": runs, "seed": seed, "accuracy": accuracy}

@@ -12,6 +12,7 @@ from slgui.core.errors import InputError
 
 if TYPE_CHECKING:
     from slgui.app.curves import CurveFile
+    from slgui.core.corrections import Corrections
     from slgui.core.selection import Selection
 
 app = typer.Typer()
@@ -40,13 +41,23 @@ Background = Annotated[Path | None, typer.Option(help="A file whose current is s
 def _reader(columns: list[str] | None) -> Selection | None:
     from slgui.core.selection import Selection
 
-    return Selection(name="table", settings=terminal.settings(columns)) if columns else None
+    settings = terminal.settings(columns, "--column")
+    return Selection(name="table", settings=settings) if settings else None
+
+
+def corrections_of(correct: list[str] | None) -> Corrections:
+    from slgui.core.corrections import Corrections
+
+    return Corrections.parse(terminal.settings(correct, "--correct"), "--correct")
 
 
 def read_named(
-    paths: list[Path], columns: list[str] | None, answer: list[str] | None
+    paths: list[Path], columns: list[str] | None, answer: list[str] | None, out: Path | None = None
 ) -> list[CurveFile]:
-    """A file that was named must be readable; others in a folder are passed over, with a word."""
+    """A file that was named must be readable; others in a folder are passed over, with a word.
+
+    `out`, which is to be written later, may not be one of the curves that a folder holds.
+    """
     from slgui.app.curves import read_files
     from slgui.app.tables import parse_answers
 
@@ -55,6 +66,7 @@ def read_named(
         raise InputError(named[0].problem)
     if all(file.problem for file in found):
         raise InputError(" ".join(["No file holds a curve.", *(f.problem for f in found[:1])]))
+    check_output(out, [file.path for file in found if file.curves])
     for file in found:
         if file.problem:
             terminal.say(f"Passed over: {file.problem}")
@@ -105,16 +117,15 @@ def analyse(
     from slgui.api import Analysis
     from slgui.app.components import registry
     from slgui.app.curve_analysis import Recipe, findings_table, is_series
-    from slgui.core.corrections import Corrections
     from slgui.core.selection import Selection
 
     check_output(out, files)
     chosen = Selection(name=analysis, settings=terminal.settings(settings))
     registry().make(Analysis, chosen)
-    corrections = Corrections.parse(terminal.settings(correct), "--correct")
-    blank = read_named([background], columns, answer)[0].curves[0] if background else None
+    corrections = corrections_of(correct)
+    blank = read_named([background], columns, answer, out)[0].curves[0] if background else None
     recipe = Recipe(chosen, corrections, blank)
-    curves = [curve for file in read_named(files, columns, answer) for curve in file.curves]
+    curves = [curve for file in read_named(files, columns, answer, out) for curve in file.curves]
     groups = [curves] if together or is_series(chosen) else [[curve] for curve in curves]
     rows, progress = [], terminal.progress()
     for done, members in enumerate(groups):

@@ -54,10 +54,8 @@ def history(
         raise InputError("Name the earlier campaign or sheet, after the campaign file.")
     campaign, answers = Campaign.open(file), parse_answers(answer)
     if source:
-        if bad := [pair for pair in column or () if "=" not in pair]:
-            raise InputError(f"--column {bad[0]} needs the form NAME=HEADER.")
         options: dict[str, Any] = {"task": task, "name": name, "answers": answers}
-        options["columns"] = terminal.settings(column)
+        options["columns"] = terminal.settings(column, "--column")
         if preview:
             read = past.preview_history(campaign.record(), source, **options)
         else:

@@ -58,7 +58,7 @@ def new(
             aim=aim or design.aim, seed=design.seed if seed is None else seed, **given
         )
 
-    goals = dict.fromkeys(minimize or (), "minimize") | dict.fromkeys(maximize or (), "maximize")
+    goals = terminal.goals(minimize, maximize)
     if [spec, table, replay].count(None) != 2:
         raise InputError("Give exactly one of --spec, --table and --replay.")
     if source := table or replay:

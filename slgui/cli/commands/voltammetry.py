@@ -6,7 +6,14 @@ from typing import Annotated
 import typer
 
 from slgui.cli import terminal
-from slgui.cli.commands.curves import Columns, Correct, Files, check_output, read_named
+from slgui.cli.commands.curves import (
+    Columns,
+    Correct,
+    Files,
+    check_output,
+    corrections_of,
+    read_named,
+)
 from slgui.core.errors import InputError
 
 app = typer.Typer()
@@ -27,8 +34,12 @@ def _numbers(name: str, text: str) -> list[float]:
         raise InputError(f"{name}={text}: write numbers with a decimal point, as in 0.5.") from None
 
 
+def _lists(pairs: list[str] | None, option: str) -> dict[str, list[float]]:
+    return {name: _numbers(name, text) for name, text in terminal.settings(pairs, option).items()}
+
+
 def _values(pairs: list[str] | None) -> dict[str, float]:
-    found = {name: _numbers(name, text) for name, text in terminal.settings(pairs).items()}
+    found = _lists(pairs, "--set")
     if several := [name for name, numbers in found.items() if len(numbers) > 1]:
         raise InputError(f"--set {several[0]} takes one number, with a decimal point.")
     return {name: numbers[0] for name, numbers in found.items()}
@@ -73,15 +84,14 @@ def fit(
     from slgui.app.mechanism_fit import estimates_table, fit_mechanism
     from slgui.app.mechanisms import write_mechanism
     from slgui.app.simulation import read_mechanism
-    from slgui.core.corrections import Corrections
 
     check_output(out, [mechanism, *files])
     if save and (save.suffix.lower() != ".toml" or not save.parent.is_dir()):
         raise InputError(f"--save {save}: name a .toml file in a folder that exists.")
     start = read_mechanism(mechanism).with_values(_values(values))
-    corrections = Corrections.parse(terminal.settings(correct), "--correct")
-    curves = [curve for file in read_named(files, columns, answer) for curve in file.curves]
-    lists = {name: _numbers(name, text) for name, text in terminal.settings(each).items()}
+    corrections = corrections_of(correct)
+    curves = [curve for file in read_named(files, columns, answer, out) for curve in file.curves]
+    lists = _lists(each, "--each")
     if wrong := [name for name, numbers in lists.items() if len(numbers) != len(curves)]:
         raise InputError(f"--each {wrong[0]} needs {len(curves)} values, one for each curve.")
     own = [{name: numbers[i] for name, numbers in lists.items()} for i in range(len(curves))]
@@ -116,7 +126,7 @@ def score(
     check_output(out, files)
     (chosen,) = share_settings(terminal.settings(settings), (Analysis, oracle_named(oracle)))
     rows = []
-    for file in read_named(files, columns, answer):
+    for file in read_named(files, columns, answer, out):
         found = Recipe(chosen).attempt(file.curves[-1:])
         label, note = int(found.values.get("s_shaped", 0)), " ".join(found.notes)
         rows.append((str(file.path), found.values.get("score"), label, note))
@@ -143,7 +153,7 @@ def search(
         str, typer.Option(metavar="NAME", help="s-shape, bifunctional or a specification file.")
     ] = "s-shape",
     settings: terminal.Set = None,
-    seed: Annotated[int, typer.Option(metavar="N", help="The same seed, the same picks.")] = 0,
+    seed: terminal.Seed = 0,
     jobs: Annotated[int | None, typer.Option(metavar="N", help="The most processes.")] = None,
 ) -> None:
     """Search simulated voltammograms for S-shaped ones, as Vaddi and Wodo did."""
