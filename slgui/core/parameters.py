@@ -174,9 +174,12 @@ class Mixture(_Parameter):
         """How many components may be present at once."""
         return min(self.max_components or len(self.components), len(self.components))
 
+    def span_of(self, component: str) -> tuple[float, float]:
+        return self.bounds.get(component, (0.0, 1.0))
+
     def limits(self) -> tuple[Floats, Floats]:
         """Lowest and highest fraction of each component."""
-        pairs = np.array([self.bounds.get(name, (0.0, 1.0)) for name in self.components])
+        pairs = np.array([self.span_of(name) for name in self.components])
         return pairs[:, 0], pairs[:, 1]
 
 

@@ -151,9 +151,7 @@ class Sampler:
     def _project(self, table: pd.DataFrame, fixed: Collection[str]) -> pd.DataFrame:
         """Move rows onto or across each constraint in turn, again and again (Kaczmarz)."""
         spans = {
-            column: parameter.span
-            if isinstance(parameter, Number)
-            else parameter.bounds.get(column, (0, 1))
+            column: parameter.span if isinstance(parameter, Number) else parameter.span_of(column)
             for parameter in self._parameters
             if not isinstance(parameter, Choice)
             for column in parameter.columns

@@ -267,7 +267,7 @@ class Mixer:
             low: Any = -np.inf
             high = np.inf
             if isinstance(parameter, Mixture):
-                low, high = parameter.bounds.get(column, (0.0, 1.0))
+                low, high = parameter.span_of(column)
                 low = np.where(value > 0, max(low, parameter.min_present), low)
             elif isinstance(parameter, Number) and parameter.values is None and parameter.size > 1:
                 low, high = parameter.span

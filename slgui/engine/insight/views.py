@@ -30,9 +30,7 @@ def axis(space: Space, column: str, seen: pd.Series, points: int) -> np.ndarray:
     parameter = space.parameter(column)
     if isinstance(parameter, Choice):
         return np.array(parameter.values, dtype=object)
-    low, high = (
-        parameter.span if isinstance(parameter, Number) else parameter.bounds.get(column, (0, 1))
-    )
+    low, high = parameter.span if isinstance(parameter, Number) else parameter.span_of(column)
     if np.isnan(high - low):
         low, high = np.nan_to_num([seen.min(), seen.max()])
     spaced = (
