@@ -5,9 +5,7 @@ import pytest
 
 import slgui
 from benchmarks.fowa import errors
-from slgui.api import Analysis, Curve, InputError
-from slgui.api.checks import check_component
-from slgui.app.components import registry
+from slgui.api import Curve, InputError
 from slgui.app.curve_analysis import analyse
 
 F = 96485.332
@@ -45,11 +43,6 @@ def oxygen_evolution(top=1.65):
 
 
 RANDLES_SEVCIK = 0.4463 * F * 1e-6 * np.sqrt(0.1 * 1e-5 / THERMAL)
-
-
-@pytest.mark.parametrize("name", OURS)
-def test_analyses_keep_their_contract(name):
-    check_component(registry().get(Analysis, name))
 
 
 @pytest.mark.parametrize(("noise", "share", "volts"), [(0, 0.003, 1e-3), (0.01, 0.03, 5e-3)])

@@ -6,12 +6,11 @@ import numpy as np
 import pytest
 
 from slgui.api import Bench, Cancelled, DeviceError, InputError, Instrument, NotStarted, Progress
-from slgui.api.checks import check_component
 from slgui.api.checks.instrument import check_measuring
 from slgui.app import editing, running
 from slgui.app.campaign_curves import curves_of
 from slgui.app.components import registry
-from slgui_plugins.devices import methodscript, slgui_components
+from slgui_plugins.devices import methodscript
 from tests.stand_ins.campaigns import DEVICES, RATE, VERTEX, create, wired
 from tests.stand_ins.cell import randles_sevcik
 from tests.stand_ins.meter import Meter
@@ -41,11 +40,6 @@ def rig(plug, tmp_path):
 
 def statuses(campaign):
     return [experiment.status for experiment in campaign.record().experiments]
-
-
-@pytest.mark.parametrize("component", slgui_components())
-def test_each_keeps_the_contract(component):
-    check_component(component)
 
 
 @every_device

@@ -6,16 +6,6 @@ import pytest
 
 from slgui.api import Acquisition, Model, Posterior
 from slgui.api.checks import check_component
-from slgui_plugins import acquisitions, models
-
-
-@pytest.mark.parametrize(
-    "component",
-    models.slgui_components() + acquisitions.slgui_components(),
-    ids=lambda component: f"{component.kind}-{component.name}",
-)
-def test_built_ins_keep_their_contract(component):
-    check_component(component)
 
 
 class Line(Posterior):

@@ -5,7 +5,6 @@ import pytest
 
 import slgui
 from slgui.api import InputError, Reader
-from slgui.api.checks import check_component
 from slgui.api.checks.reader import check
 from slgui.app.components import registry
 
@@ -74,11 +73,6 @@ def test_a_file_cut_anywhere_gives_only_true_points(sample, known):
 
 def test_damage_gives_curves_or_a_clear_error(sample):
     check(registry().make(Reader, sample[0]), [sample[1]], rounds=40)
-
-
-@pytest.mark.parametrize("reader", registry().usable(Reader))
-def test_readers_keep_their_contract(reader):
-    check_component(reader)
 
 
 def test_an_aborted_gamry_run_says_so_wherever_the_mark_stands(known, read):

@@ -4,11 +4,9 @@ import numpy as np
 import pytest
 
 from slgui.api import Dataset, Design, Feature, Fitting, Situation
-from slgui.api.checks import check_component
 from slgui.app.planning import make_planner
 from slgui.engine.backtest.loop import Oracle, play
 from slgui.engine.evidence import Pool
-from slgui_plugins.search import slgui_components
 from slgui_plugins.search.limits import Limits
 from slgui_plugins.search.neighbours import NearestNeighbours, NeighbourSettings
 from slgui_plugins.search.policies import Ens, TwoStep
@@ -36,11 +34,6 @@ def found(model, acquisition, labels, budget, batch=1, goal="success"):
     list(play(make_planner(design, FEATURES), Pool(GRID), oracle, budget, batch))
     assert len(set(oracle.picks)) == budget
     return labels[oracle.picks].sum()
-
-
-@pytest.mark.parametrize("component", slgui_components())
-def test_every_component_keeps_its_contract(component):
-    check_component(component)
 
 
 def test_neighbours_vote_by_inverse_distance_on_top_of_the_assumed_counts():

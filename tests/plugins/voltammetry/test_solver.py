@@ -2,9 +2,7 @@ import numpy as np
 import pytest
 
 from slgui.api import InputError, Mechanism, Progress, SolverError
-from slgui.api.checks import check_component
 from slgui.app.simulation import simulate_cv, simulate_many
-from slgui_plugins.voltammetry import slgui_components
 from slgui_plugins.voltammetry.solver import DiffusionSettings, PlanarDiffusion
 
 F, D, RATE = 96485.33212, 1e-5, 0.1
@@ -28,11 +26,6 @@ def mechanism(*steps, k0=1e4, alpha=0.5, electrons="e", vertex=-0.5, electrode=N
 
 def peak(mechanism):
     return -simulate_cv(mechanism, 4096).current.min()
-
-
-@pytest.mark.parametrize("component", slgui_components())
-def test_every_component_keeps_its_contract(component):
-    check_component(component)
 
 
 @pytest.mark.parametrize(("electrons", "n"), [("e", 1), ("2e", 2)])

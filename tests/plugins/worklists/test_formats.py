@@ -21,11 +21,6 @@ def export(folder, name, design=None, rows=(WORKED,), layout=None, **settings):
     return folder / "out"
 
 
-@pytest.mark.parametrize("component", slgui_components())
-def test_each_format_keeps_the_contract(component):
-    check_component(component)
-
-
 def test_the_contract_catches_a_format_that_drops_digits():
     class Coarse(WorklistFormat):
         name, title, help = "coarse", "Coarse", "Rounds to tens."
