@@ -15,11 +15,13 @@ from slgui.app.tables import read_candidates, write_table
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
-from slgui.core.parameters import tidy
+from slgui.core.parameters import Mixture, tidy
 from slgui.core.progress import Progress
+from slgui.core.text import with_unit
 from slgui.engine.evidence import conditions_table, results_matrix
 from slgui.storage.campaign_file import LogEntry
 from slgui.storage.record import Change, Record
+from slgui.storage.sheets.results import bound_header
 from slgui.storage.store import Store, undo_stacks
 
 if TYPE_CHECKING:
@@ -113,6 +115,11 @@ class Campaign:
         self.require_spare(out)
         batch = self._suggester.suggest(count, progress or Progress(), None, write)
         return batch_table(self.design, batch)
+
+    def write_sheet(self, table: pd.DataFrame, path: FilePath) -> None:
+        """Write a table for Excel, but never over results that are not recorded yet."""
+        self.require_spare(path)
+        write_table(table, path, for_excel=True)
 
     def require_spare(self, path: FilePath | None) -> None:
         """Refuse a file to write to, if it holds results that this campaign still awaits."""
@@ -209,12 +216,19 @@ def as_in_sheets(design: Design, conditions: pd.DataFrame) -> pd.DataFrame:
     return conditions.assign(**{c: tidy(100 * conditions[c].to_numpy()) for c in columns})
 
 
+def sheet_header(design: Design, name: str) -> str:
+    """A column or objective with the unit that it has in `as_in_sheets`."""
+    owner = design.parameter(name) if name in design.columns else None
+    percent = isinstance(owner, Mixture) and owner.percent
+    return with_unit(name, "%") if percent else design.label(name)
+
+
 def experiments_table(design: Design, experiments: Sequence[Experiment]) -> pd.DataFrame:
     """Results stay numbers; a bound's sign goes in `<objective>_bound`."""
     table = batch_table(design, experiments)
     table.insert(1, "status", [experiment.status for experiment in experiments])
     extras: dict[str, Any] = {
-        f"{o.name}_bound": [r.bound if (r := e.results.get(o.name)) else "" for e in experiments]
+        bound_header(o.name): [r.bound if (r := e.results.get(o.name)) else "" for e in experiments]
         for o in design.measured_objectives
     }
     extras |= {

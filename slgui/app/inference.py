@@ -139,18 +139,6 @@ def infer(
     )
 
 
-def create_from_table(
-    path: FilePath,
-    table: Source,
-    objectives: Goals,
-    inputs: Sequence[str] | None = None,
-    *,
-    answers: Answers | None = None,
-) -> Campaign:
-    """Filled rows become results, and rows with no result, if any, the candidates."""
-    return create_from_inference(path, infer(table, objectives, inputs, answers=answers))
-
-
 def create_from_inference(
     path: FilePath, inference: Inference, design: Design | None = None
 ) -> Campaign:

@@ -72,14 +72,13 @@ def _with_gap_shaded(chart: Chart) -> Chart:
 
 def shown_objectives(design: Design) -> dict[str, str]:
     """By name, the titles of what `overview` can show."""
-    wanted = {o.name: o.label for o in design.objectives if o.goal != "limit"}
+    wanted = {o.name: o.label for o in design.wanted_objectives}
     return ({ALL_OBJECTIVES: "All objectives"} if len(wanted) > 1 else {}) | wanted
 
 
 def leading(design: Design, objective: str) -> str:
     """The objective that stands for all of them: the first that is measured and sought."""
-    wanted = [o for o in design.objectives if o.goal != "limit"]
-    return objective or min(wanted, key=lambda o: bool(o.formula)).name
+    return objective or min(design.wanted_objectives, key=lambda o: bool(o.formula)).name
 
 
 def overview(record: Record, objective: str, progress: Progress | None = None) -> Overview:

@@ -1,28 +1,11 @@
 """A campaign that replays a measured table: its rows are the candidates, and it answers."""
 
-from collections.abc import Sequence
-
 from slgui.app.campaign import Campaign, FilePath
-from slgui.app.inference import Goals, Inference, infer
-from slgui.app.tables import Answers, Source
+from slgui.app.inference import Inference
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
 from slgui.storage.sheets.results import bound_header
-
-
-def create_replay(
-    path: FilePath,
-    table: Source,
-    objectives: Goals,
-    inputs: Sequence[str] | None = None,
-    *,
-    answers: Answers | None = None,
-    seed: int = 0,
-) -> Campaign:
-    """Without `inputs`, every other column is one."""
-    inference = infer(table, objectives, inputs, every_column=True, answers=answers)
-    return create_replay_from(path, inference, inference.design.replace(seed=seed))
 
 
 def create_replay_from(

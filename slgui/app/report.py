@@ -13,7 +13,7 @@ import pandas as pd
 
 from slgui.app import figures
 from slgui.app.best_so_far import best_so_far, hypervolume_chart
-from slgui.app.campaign import Campaign, FilePath, batch_table
+from slgui.app.campaign import Campaign, FilePath, batch_table, sheet_header
 from slgui.app.charts import Chart, Series
 from slgui.app.html_report import Picture, Section, html_report
 from slgui.app.insight import Z90, Insight
@@ -122,7 +122,7 @@ def _progress(insight: Insight) -> Iterator[Slide]:
             lines.append(f"{stands.headline}. {stands.detail}")
     if volume := hypervolume_chart(record):
         front = insight.front
-        across, up = [o for o in insight.design.objectives if o.goal != "limit"][:2]
+        across, up = insight.design.wanted_objectives[:2]
         x, y = front.results[across.name].to_numpy(), front.results[up.name].to_numpy()
         series = [
             Series("", x, y, None, "points"),
@@ -209,7 +209,7 @@ def _table(design: Design, experiments: list[Experiment]) -> pd.DataFrame:
     for objective in design.measured_objectives:
         results = [experiment.results.get(objective.name) for experiment in experiments]
         table[objective.name] = [f"{r.bound}{r.value:.4g}" if r else "" for r in results]
-    return table.rename(columns={name: design.label(name) for name in table.columns[1:]})
+    return table.rename(columns={name: sheet_header(design, name) for name in table.columns[1:]})
 
 
 def _design_table(design: Design) -> pd.DataFrame:

@@ -7,9 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slgui.app.campaign import Record, experiments_table
+from slgui.app.campaign import Record, experiments_table, sheet_header
 from slgui.core.experiment import LEARNT, PENDING, Experiment
-from slgui.core.parameters import Mixture, Number
+from slgui.core.parameters import Mixture
 from slgui.core.text import number_text
 from slgui.storage.sheets.results import bound_header
 
@@ -59,11 +59,7 @@ def results_view(record: Record, shown: str = "all") -> ResultsView:
     if "note" not in table:
         table["note"] = ""
     headers = {objective.name: objective.label for objective in design.objectives}
-    for parameter in design.parameters:
-        if isinstance(parameter, Number) and parameter.unit:
-            headers[parameter.name] = design.label(parameter.name)
-        elif isinstance(parameter, Mixture) and parameter.percent:
-            headers |= {name: f"{name} (%)" for name in parameter.components}
+    headers |= {c: header for c in design.columns if (header := sheet_header(design, c)) != c}
     places = [name for name in ("batch", "plate", "well") if name in table]
     first = ["id", *places, "status", *(o.name for o in design.objectives), *design.columns]
     table = table[list(dict.fromkeys([*first, *table.columns]))]

@@ -56,7 +56,7 @@ class Design(Space):
                 raise ValueError(f"the formula of '{objective.name}' must give a number.")
         if not self.measured_objectives:
             raise ValueError("at least one objective must be measured, not computed.")
-        weighted = {o.weight is not None for o in self.objectives if o.goal != "limit"}
+        weighted = {o.weight is not None for o in self.wanted_objectives}
         if not weighted:
             raise ValueError("at least one objective needs a goal other than 'limit'.")
         if len(weighted) > 1:
@@ -69,6 +69,11 @@ class Design(Space):
         return tuple(objective for objective in self.objectives if not objective.formula)
 
     @property
+    def wanted_objectives(self) -> tuple[Objective, ...]:
+        """Those that have a best value, measured or computed; the rest only set limits."""
+        return tuple(objective for objective in self.objectives if objective.goal != "limit")
+
+    @property
     def sought_objectives(self) -> tuple[Objective, ...]:
         """Those that are measured and have a best value."""
         return tuple(o for o in self.measured_objectives if o.goal != "limit")
@@ -76,7 +81,7 @@ class Design(Space):
     @property
     def seeks_front(self) -> bool:
         """Whether several objectives are traded off along a Pareto front, not by weights."""
-        wanted = [objective for objective in self.objectives if objective.goal != "limit"]
+        wanted = self.wanted_objectives
         return len(wanted) > 1 and wanted[0].weight is None and self.aim != "map"
 
     def label(self, name: str) -> str:

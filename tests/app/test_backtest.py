@@ -7,7 +7,8 @@ from slgui.api import Acquisition
 from slgui.app.backtest import Backtest, Study, Workers, problem_of, strategies
 from slgui.app.backtest_presets import PRESETS, catalogued
 from slgui.app.components import registry
-from slgui.app.replay import create_replay
+from slgui.app.inference import infer
+from slgui.app.replay import create_replay_from
 from slgui.core.errors import Cancelled, InputError
 from slgui.core.progress import Progress
 from slgui.engine.backtest.loop import run_seed
@@ -39,7 +40,9 @@ def test_results_that_were_never_picked_cannot_sway_the_picks():
 
 @pytest.mark.parametrize("batch", [1, 4])
 def test_a_run_picks_what_a_live_replay_picks(tmp_path, batch):
-    campaign = create_replay(tmp_path / "a.slgui", hill(), {"y": "maximize"}, seed=run_seed(0, 0))
+    found = infer(hill(), {"y": "maximize"}, every_column=True)
+    design = found.design.replace(seed=run_seed(0, 0))
+    campaign = create_replay_from(tmp_path / "a.slgui", found, design)
     campaign.run(12, batch)
     picks = run(runs=1, batch=batch, model="auto").picks
     assert campaign.experiments()["y"].tolist() == picks["value"].tolist()

@@ -1,6 +1,6 @@
 import pytest
 
-from slgui.app.inference import create_from_table, infer
+from slgui.app.inference import create_from_inference, infer
 from slgui.app.tables import Pasted
 from slgui.core.errors import InputError
 from slgui.core.experiment import Result
@@ -31,7 +31,9 @@ def test_a_design_is_inferred_from_a_chemists_table():
 
 
 def test_filled_rows_become_results_and_the_others_candidates(tmp_path):
-    campaign = create_from_table(tmp_path / "a.slgui", Pasted(SCREEN), {"Yield (%)": "maximize"})
+    campaign = create_from_inference(
+        tmp_path / "a.slgui", infer(Pasted(SCREEN), {"Yield (%)": "maximize"})
+    )
     first, second = campaign.record().experiments
     assert (first.id, first.note, first.results) == ("007", "cloudy", {"Yield": Result(5, "<")})
     assert second.results == {"Yield": Result(40.5)}
@@ -70,7 +72,9 @@ def test_numbers_get_a_step_as_round_as_their_values():
 )
 def test_columns_that_sum_to_one_or_100_are_a_mixture_and_export_as_given(tmp_path, rows):
     text = "Ni,T,Fe,Co,yield\n" + "".join(",".join(map(str, row)) + ",1\n" for row in rows)
-    campaign = create_from_table(tmp_path / "a.slgui", Pasted(text), {"yield": "maximize"})
+    campaign = create_from_inference(
+        tmp_path / "a.slgui", infer(Pasted(text), {"yield": "maximize"})
+    )
     assert campaign.design.parameter("Ni").components == ("Ni", "Fe", "Co")
     assert campaign.experiments()[["Ni", "T", "Fe", "Co"]].to_numpy().tolist() == rows
     assert not campaign.add_results(campaign.experiments()).changes
@@ -116,7 +120,9 @@ def test_published_tables_give_their_published_designs(data):
 
 def test_the_sheet_that_made_a_campaign_can_be_predicted_and_added_to(tmp_path):
     sheet = "T,additive,yield\n90,,10\n100,KI,30\n"
-    campaign = create_from_table(tmp_path / "a.slgui", Pasted(sheet), {"yield": "maximize"})
+    campaign = create_from_inference(
+        tmp_path / "a.slgui", infer(Pasted(sheet), {"yield": "maximize"})
+    )
     assert len(campaign.predict(Pasted(sheet))) == 2
     assert campaign.add_results(Pasted(sheet + "95,,12\n")).summary == "1 added, 2 skipped"
     assert campaign.experiments().additive.tolist() == ["none", "KI", "none"]

@@ -146,3 +146,11 @@ def test_a_bound_far_from_its_prediction_is_the_suspect_and_a_true_one_is_not(tm
     sheet = pd.DataFrame({"id": ["slip", "true"], "a": 0.9, "b": [0.9, 0.5], "c": 0.5})
     campaign.add_results(sheet.assign(y=["<0.1", ">0.1"]))
     assert list(campaign.insight().suspects()) == ["slip"]
+
+
+def test_a_report_says_that_a_mixture_is_in_percent(tmp_path):
+    blend = {"name": "blend", "kind": "mixture", "components": ["A", "B"], "percent": True}
+    spec = {"parameter": [blend], "objective": [{"name": "y", "goal": "maximize"}]}
+    campaign = Campaign.create(tmp_path / "blend.slgui", spec)
+    campaign.suggest(1)
+    assert "A (%)" in campaign.report(tmp_path / "blend.html").read_text(encoding="utf-8")

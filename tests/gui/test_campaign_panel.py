@@ -10,7 +10,8 @@ from PySide6.QtWidgets import QDialog, QLabel, QLineEdit
 from slgui import Campaign
 from slgui.api import Instrument, Panel
 from slgui.app.components import registry
-from slgui.app.replay import create_replay
+from slgui.app.inference import infer
+from slgui.app.replay import create_replay_from
 from slgui.core.objective import Objective
 from slgui.gui import main_window, messages, navigation
 from slgui.gui.campaign.panel import PAGES
@@ -78,6 +79,21 @@ def test_a_batch_is_suggested_changed_and_exported(window, campaign, click, choo
     sheet = pd.read_excel(path, keep_default_na=False, engine="calamine")
     assert sheet["id"].tolist()[:2] == [second, third]
     assert sheet.iloc[:, 1].tolist() == [sheet.iloc[0, 1], 92.5, sheet.iloc[0, 1]]
+
+
+@pytest.mark.parametrize("page", ["batch", "results"])
+def test_an_export_never_replaces_results_that_are_not_recorded(
+    window, campaign, choose_file, tmp_path, page
+):
+    campaign.suggest(2).assign(**{"yield": [41, 57]}).to_csv(
+        path := tmp_path / "a.csv", index=False
+    )
+    before, shown = path.read_bytes(), opened(window, campaign, page).page
+    choose_file(path)
+    shown.export()
+    settle()
+    assert "not recorded yet" in shown.banner.text
+    assert path.read_bytes() == before
 
 
 def test_a_control_is_added_only_once_its_form_is_right(window, campaign, click):
@@ -164,7 +180,9 @@ def test_closing_asks_before_edits_are_lost(window, campaign, monkeypatch):
 
 def test_step_pause_and_run(window, click, tmp_path, qtbot):
     table = pd.DataFrame({"x": range(12), "y": [(x - 7.0) ** 2 for x in range(12)]})
-    campaign = create_replay(tmp_path / "r.slgui", table, {"y": "minimize"})
+    campaign = create_replay_from(
+        tmp_path / "r.slgui", infer(table, {"y": "minimize"}, every_column=True)
+    )
     quick = campaign.design
     bar = opened(window, campaign, "log").run_bar
     bar.batch.setValue(2)

@@ -11,15 +11,14 @@ from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app import editing, plates
-from slgui.app.campaign import batch_table
+from slgui.app.campaign import batch_table, sheet_header
 from slgui.app.suggesting import MAX_BATCH
-from slgui.app.tables import write_table
 from slgui.core.design import Design
 from slgui.core.errors import Exhausted
 from slgui.core.experiment import Experiment
 from slgui.core.parameters import Choice, Mixture
 from slgui.gui import files
-from slgui.gui.campaign.own_experiment import ask_to_add, ask_to_edit, header_of
+from slgui.gui.campaign.own_experiment import ask_to_add, ask_to_edit
 from slgui.gui.campaign.predictions import Outlook, interval_text
 from slgui.gui.clipboard import copy_cells
 from slgui.gui.entries import parse_number
@@ -163,7 +162,7 @@ class BatchPage(Page):
         if path := files.ask_save(self, "Export the batch", name):
             text = f"Saved {path.name}. Fill in the results, and drop the file on this window."
             self.tasks.run(
-                lambda task: write_table(sheet, path, for_excel=True),
+                lambda task: self.campaign.write_sheet(sheet, path),
                 lambda _: self.banner.say(text, "success", ("Open it", lambda: files.reveal(path))),
             )
 
@@ -220,7 +219,7 @@ def _listing(design: Design, awaited: Sequence[Experiment]) -> tuple[pd.DataFram
     """The table as shown, and its headers."""
     frame = batch_table(design, awaited)
     frame.insert(1, "status", [e.status + f", {e.role}" * (e.role != "sample") for e in awaited])
-    headers = {name: header_of(design, name) for name in design.columns}
+    headers = {name: sheet_header(design, name) for name in design.columns}
     for objective in design.objectives:
         headers[name := objective.name] = objective.label
         if objective.formula:

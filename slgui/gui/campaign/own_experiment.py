@@ -3,19 +3,15 @@
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app import editing
+from slgui.app.campaign import sheet_header
 from slgui.core.design import Design
 from slgui.core.experiment import Experiment, Role
 from slgui.core.parameters import Choice
-from slgui.core.text import with_unit
 from slgui.gui.dialogs import FormDialog, Work
 from slgui.gui.entries import NumberEdit
 from slgui.gui.forms import form_layout
 from slgui.gui.page import OpenCampaign
 from slgui.gui.widgets import Combo, label
-
-
-def header_of(design: Design, column: str) -> str:
-    return with_unit(column, "%") if _scale(design, column) == 100 else design.label(column)
 
 
 def ask_to_add(parent: QWidget, shared: OpenCampaign, role: Role, like: Experiment | None) -> None:
@@ -58,7 +54,7 @@ class ConditionsForm(QWidget):
                 hint = "{:g} to {:g}".format(*getattr(parameter, "span", (0, scale)))
                 shown = None if value is None else scale * float(value)
                 self.entries[name] = NumberEdit(shown, name, hint)
-            self.rows.addRow(label(header_of(design, name)), self.entries[name])
+            self.rows.addRow(label(sheet_header(design, name)), self.entries[name])
         self.setLayout(self.rows)
 
     def read(self) -> dict[str, float | str | None]:

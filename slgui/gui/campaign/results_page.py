@@ -14,7 +14,7 @@ from slgui.app import editing, importing
 from slgui.app.importing import Preview
 from slgui.app.insight import suspected_outliers
 from slgui.app.results_view import FILTERS, MEANINGS, ResultsView, results_view
-from slgui.app.tables import Pasted, Source, write_table
+from slgui.app.tables import Pasted, Source
 from slgui.core.errors import Cancelled, SlguiError
 from slgui.core.experiment import PENDING
 from slgui.core.text import counted
@@ -313,7 +313,7 @@ class ResultsPage(Page):
         campaign = self.campaign
         if path := files.ask_save(self, "Export the experiments", f"{campaign.path.stem}.xlsx"):
             self.tasks.run(
-                lambda _: write_table(campaign.experiments(), path, for_excel=True),
+                lambda _: campaign.write_sheet(campaign.experiments(), path),
                 lambda _: self.banner.say(
                     f"Exported to {path}.", action=("Open", lambda: files.reveal(path))
                 ),
