@@ -8,10 +8,12 @@ from slgui.core.objective import Objective
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.core.progress import Progress
 from slgui.core.text import decode
-from slgui.core.units import convert
+from slgui.core.units import FARADAY, GAS, convert
 from slgui.core.value import Floats, Ints, Mask, Value
 
 __all__ = [
+    "FARADAY",
+    "GAS",
     "Aim",
     "Cancelled",
     "Choice",

@@ -7,6 +7,11 @@ from typing import Any
 from slgui.core.errors import InputError
 from slgui.core.text import plain
 
+FARADAY = 96485.33212
+"""C/mol."""
+GAS = 8.314462618
+"""J/(mol·K)."""
+
 _QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?([^\d., ].*|)")
 _MAX_LENGTH = 40
 _BRACKETS = str.maketrans("（）［］【】／％", "()[][]/%")

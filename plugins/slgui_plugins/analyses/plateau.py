@@ -6,10 +6,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Analysis, Curve, Findings, InputError
+from slgui.api import FARADAY, Analysis, Curve, Findings, InputError
 from slgui_plugins.analyses.sweeps import (
     ADVANCED,
-    FARADAY,
     Diffusion,
     Electrons,
     Millimolar,

@@ -6,10 +6,9 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Analysis, Chart, Curve, Findings, Floats, InputError, Mark
+from slgui.api import FARADAY, Analysis, Chart, Curve, Findings, Floats, InputError, Mark
 from slgui_plugins.analyses.peaks import Peaks, PeakSettings
 from slgui_plugins.analyses.sweeps import (
-    FARADAY,
     Celsius,
     Diffusion,
     Electrons,

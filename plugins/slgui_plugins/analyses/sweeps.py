@@ -8,13 +8,10 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Curve, Floats, Handle, InputError, Mark, Mask, Settings
+from slgui.api import FARADAY, GAS, Curve, Floats, Handle, InputError, Mark, Mask, Settings
 
-FARADAY = 96485.332
-"""C/mol."""
 ADVANCED: dict[str, Any] = {"advanced": True}
 NOT_GIVEN: dict[str, Any] = {"hint": "not given"}
-_GAS = 8.314463
 _MOST_POINTS = 2000
 _FEWEST_POINTS = 8
 
@@ -109,7 +106,7 @@ class Sweep:
 
 def thermal_voltage(celsius: float) -> float:
     """RT/F, V."""
-    return _GAS * (celsius + 273.15) / FARADAY
+    return GAS * (celsius + 273.15) / FARADAY
 
 
 def only(curves: Sequence[Curve]) -> tuple[Curve, list[str]]:

@@ -7,10 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from slgui.api import Floats, Ints, Mask, Mechanism, Step, Sweep
-
-FARADAY = 96485.33212
-GAS = 8.314462618
+from slgui.api import FARADAY, GAS, Floats, Ints, Mask, Mechanism, Step, Sweep
 
 
 @dataclass(frozen=True, eq=False)
