@@ -17,7 +17,6 @@ CURIOSITY = (10.4, 2.2, 2.2)
 PLAIN_DARING = 1.5
 """In place of the three, with a model that gives no covariance."""
 SHORTLIST = 128
-"""Or an eighth of the candidates, if that is fewer."""
 FOCUS = 0.5
 """How much more the head of the shortlist counts than its tail."""
 BATCH_BOLDNESS = 0.55
@@ -74,9 +73,8 @@ def _search(belief: Posterior, situation: Situation) -> Floats:
             boldness = np.interp(count, (15, 35), (CHOICE_BOLDNESS, BATCH_BOLDNESS))
         daring, curiosity = boldness * daring, boldness * curiosity
     bound = belief.mean + hope * belief.sd
-    size = min(SHORTLIST, max(12, len(bound) // 8))
-    scores = _spaced(bound, situation, size)
-    rows = _leading(scores, situation, size)
+    scores = _spaced(bound, situation, SHORTLIST)
+    rows = _leading(scores, situation, SHORTLIST)
     sd = belief.sd[rows]
     if (covariance := _covariance(belief, rows)) is None:
         return belief.mean + PLAIN_DARING * belief.sd
