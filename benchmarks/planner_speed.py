@@ -1,21 +1,26 @@
 """The planner's speed on one core, beside a plain scikit-learn loop, and on large inputs.
 
-python benchmarks/planner_speed.py [steps] [forest] [large]
+python benchmarks/planner_speed.py [steps] [forest] [baybe] [large]
 """
 
 import sys
 import time
 import tracemalloc
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from types import SimpleNamespace
 
 import numpy as np
+from baybe_peer import ask
 from planner_quality import FOREST, figure, outcome, row
+from planner_tables import published
 from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 from slgui.api import Acquisition, Dataset, Feature, Fitting, Model, Situation
 from slgui.app.backtest_presets import catalogued
 from slgui.app.components import registry
+from slgui.app.inference import create_from_inference, infer
 
 
 def plain_loop(problem, budget, seed):
@@ -67,6 +72,23 @@ def forest():
         row(name, len(shares), figure(shares[:, 24]), figure(shares[:, 49]))
 
 
+def baybe():
+    """Fitting 100 results from nothing and picking from 2121 candidates; ours saves the batch."""
+    table = published("oer-a")
+    table.loc[table.sample(len(table) - 100, random_state=0).index, "result"] = np.nan
+    row("Batch", "Ours, s", "BayBE, s", "Times faster")
+    with TemporaryDirectory() as folder:
+        table.to_csv(path := Path(folder, "plate.csv"), index=False)
+        peer = ask("time", path, "--maximize", "result", "--batch", 1, 24)
+        inferred = infer(path, {"result": "maximize"})
+        for size in (1, 24):
+            files = [Path(folder, f"{size}-{attempt}.slgui") for attempt in range(3)]
+            campaigns = [create_from_inference(file, inferred) for file in files]
+            ours = min(seconds(campaign.suggest, size) for campaign in campaigns)
+            theirs = peer["cpu_seconds"][str(size)] if peer else np.nan
+            row(size, f"{ours:.3f}", f"{theirs:.2f}", f"{theirs / ours:.0f}")
+
+
 def suggest(data, candidates, size):
     posterior = registry().make(Model, "auto").fit(data, candidates, Fitting())
     acquisition = registry().make(Acquisition, "auto")
@@ -100,7 +122,7 @@ def large():
 
 
 if __name__ == "__main__":
-    studies = {"steps": steps, "forest": forest, "large": large}
+    studies = {"steps": steps, "forest": forest, "baybe": baybe, "large": large}
     with threadpool_limits(1):
         for name in sys.argv[1:] or studies:
             print(f"\n## {name}")
