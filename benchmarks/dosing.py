@@ -23,7 +23,7 @@ import pandas as pd
 from baybe_peer import ask
 
 from slgui.app.campaign import Campaign
-from slgui.app.worklists import export_worklist
+from slgui.app.robots.worklists import export_worklist
 
 WELLS = 96
 STEPS = 104

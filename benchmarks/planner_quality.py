@@ -13,8 +13,8 @@ import pandas as pd
 from baybe_peer import ask
 from planner_tables import PLATES, POOLS, halides, olympus, published, simulated
 
-from slgui.app.backtest import Backtest, Study, Workers, problem_of, strategies
-from slgui.app.backtest_presets import catalogued
+from slgui.app.backtests.backtest import Backtest, Study, Workers, problem_of, strategies
+from slgui.app.backtests.backtest_presets import catalogued
 from slgui.app.planning import make_planner
 from slgui.engine.backtest.loop import Oracle, play, run_seed
 

@@ -18,7 +18,7 @@ from sklearn.ensemble import RandomForestRegressor
 from threadpoolctl import threadpool_limits
 
 from slgui.api import Acquisition, Dataset, Feature, Fitting, Model, Situation
-from slgui.app.backtest_presets import catalogued
+from slgui.app.backtests.backtest_presets import catalogued
 from slgui.app.components import registry
 from slgui.app.inference import create_from_inference, infer
 

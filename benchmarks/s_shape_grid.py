@@ -4,8 +4,8 @@ from itertools import product
 
 import numpy as np
 
-from slgui.app.curve_search import search_design
-from slgui.app.simulation import read_mechanism, simulate_many
+from slgui.app.voltammetry.curve_search import search_design
+from slgui.app.voltammetry.simulation import read_mechanism, simulate_many
 
 DESIGN = search_design()
 MECHANISM = read_mechanism(DESIGN.instrument.settings["mechanism"])

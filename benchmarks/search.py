@@ -11,10 +11,10 @@ import numpy as np
 import pandas as pd
 from s_shape_grid import LEVELS, curves, yardstick
 
-from slgui.app.backtest import problem_of
-from slgui.app.curve_search import Search, Workers, search_design
+from slgui.app.backtests.backtest import problem_of
 from slgui.app.datasets import data_set
 from slgui.app.planning import make_planner
+from slgui.app.voltammetry.curve_search import Search, Workers, search_design
 from slgui.engine.backtest.loop import Oracle, play
 
 RUNS = {"auto": 20, "greedy": 20, "two-step": 5, "ens": 5, "random": 5}

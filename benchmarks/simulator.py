@@ -17,9 +17,9 @@ from pathlib import Path
 import numpy as np
 from s_shape_grid import LEVELS, MECHANISM, changes
 
-from slgui.app.mechanism_fit import fit_mechanism
-from slgui.app.mechanisms import preset
-from slgui.app.simulation import read_mechanism, simulate_cv, simulate_many
+from slgui.app.voltammetry.mechanism_fit import fit_mechanism
+from slgui.app.voltammetry.mechanisms import preset
+from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv, simulate_many
 
 F = 96485.33212
 MECSIM = 0.162

@@ -15,12 +15,12 @@ os.environ.setdefault("NUMBA_CACHE_DIR", str(user_folder("cache") / "numba"))
 _HOMES = {
     "Campaign": "slgui.app.campaign",
     "SlguiError": "slgui.core.errors",
-    "analyse": "slgui.app.curve_analysis",
-    "backtest": "slgui.app.backtest",
-    "backtest_transfer": "slgui.app.backtest_transfer",
-    "fit_mechanism": "slgui.app.mechanism_fit",
-    "read_curves": "slgui.app.curves",
-    "simulate_cv": "slgui.app.simulation",
+    "analyse": "slgui.app.voltammetry.curve_analysis",
+    "backtest": "slgui.app.backtests.backtest",
+    "backtest_transfer": "slgui.app.backtests.backtest_transfer",
+    "fit_mechanism": "slgui.app.voltammetry.mechanism_fit",
+    "read_curves": "slgui.app.voltammetry.curves",
+    "simulate_cv": "slgui.app.voltammetry.simulation",
 }
 __all__ = list(_HOMES)
 

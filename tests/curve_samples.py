@@ -3,8 +3,8 @@
 import numpy as np
 
 from slgui.app.campaign import Campaign
-from slgui.app.curves import curves_table
 from slgui.app.specification import read_specification
+from slgui.app.voltammetry.curves import curves_table
 from slgui.core.curve import Curve
 from slgui.core.experiment import Experiment
 

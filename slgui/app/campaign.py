@@ -140,7 +140,7 @@ class Campaign:
 
     def add_history(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
         """Copy in an earlier campaign or table, for the model to learn from."""
-        from slgui.app.history import add_history
+        from slgui.app.transfer.history import add_history
 
         return add_history(self, source, **options)
 

@@ -2,12 +2,12 @@
 
 from pathlib import Path
 
-from slgui.app import figures
 from slgui.app.campaign import Campaign, FilePath, Record
-from slgui.app.composition_map import composition_map, mixtures
 from slgui.app.datasets import data_set
+from slgui.app.drawing import figures
 from slgui.app.inference import infer
-from slgui.app.progress import Overview
+from slgui.app.metrics.composition_map import composition_map, mixtures
+from slgui.app.metrics.progress import Overview
 from slgui.app.replay import create_replay_from
 from slgui.core.design import Design
 from slgui.core.errors import InputError

@@ -7,9 +7,9 @@ import pandas as pd
 
 from slgui.api import Acquisition, Analysis, Instrument, Model
 from slgui.app import molecules
-from slgui.app.campaign_curves import reanalyse
-from slgui.app.curve_objectives import output_of
 from slgui.app.planning import make_planner, size
+from slgui.app.voltammetry.campaign_curves import reanalyse
+from slgui.app.voltammetry.curve_objectives import output_of
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, Result

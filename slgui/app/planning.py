@@ -42,7 +42,7 @@ def evidence_of(record: Record, encoding: Encoding) -> Evidence:
     evidence = Evidence.of(record.design, encoding, record.finished)
     if not record.all("history"):
         return evidence
-    from slgui.app.history import history_for
+    from slgui.app.transfer.history import history_for
 
     history, descriptors = history_for(record, encoding)
     return replace(evidence, history=history, descriptors=descriptors)

@@ -11,15 +11,15 @@ from typing import TYPE_CHECKING
 import numpy as np
 import pandas as pd
 
-from slgui.app import figures
-from slgui.app.best_so_far import best_so_far, hypervolume_chart
 from slgui.app.campaign import Campaign, FilePath, batch_table, sheet_header
-from slgui.app.charts import Chart, Series
-from slgui.app.html_report import Picture, Section, html_report
+from slgui.app.drawing import figures
+from slgui.app.drawing.charts import Chart, Series
+from slgui.app.drawing.html_report import Picture, Section, html_report
+from slgui.app.drawing.slides import Slide, pdf_slides
 from slgui.app.insight import Z90, Insight
+from slgui.app.metrics.best_so_far import best_so_far, hypervolume_chart
+from slgui.app.metrics.standing import standing
 from slgui.app.planning import size
-from slgui.app.slides import Slide, pdf_slides
-from slgui.app.standing import standing
 from slgui.core.design import AIM_TITLES, Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment

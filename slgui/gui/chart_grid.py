@@ -7,7 +7,7 @@ import numpy as np
 from PySide6.QtCore import Qt, QTimer, Signal
 from PySide6.QtWidgets import QGridLayout, QLabel, QSizePolicy, QWidget
 
-from slgui.app.charts import Chart, Series
+from slgui.app.drawing.charts import Chart, Series
 from slgui.gui.plots import Colour, Plot, colour_of
 from slgui.gui.widgets import column, tooltip
 

@@ -36,7 +36,7 @@ class DetailsDialog(QDialog):
 
 
 def show_fault(parent: QWidget, fault: str) -> None:
-    from slgui.app.doctor import system_line
+    from slgui.app.installation.doctor import system_line
 
     advice = (
         "What was saved is safe. To have this mended, copy the details and send them to whoever "

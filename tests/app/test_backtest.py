@@ -4,8 +4,8 @@ import pytest
 
 import slgui
 from slgui.api import Acquisition
-from slgui.app.backtest import Backtest, Study, Workers, problem_of, strategies
-from slgui.app.backtest_presets import PRESETS, catalogued
+from slgui.app.backtests.backtest import Backtest, Study, Workers, problem_of, strategies
+from slgui.app.backtests.backtest_presets import PRESETS, catalogued
 from slgui.app.components import registry
 from slgui.app.inference import infer
 from slgui.app.replay import create_replay_from

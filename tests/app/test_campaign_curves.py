@@ -4,11 +4,11 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from slgui.app import campaign_curves as stored
 from slgui.app.campaign import Campaign
-from slgui.app.curve_analysis import Recipe
-from slgui.app.curve_matching import match_files
-from slgui.app.curves import CurveFile
+from slgui.app.voltammetry import campaign_curves as stored
+from slgui.app.voltammetry.curve_analysis import Recipe
+from slgui.app.voltammetry.curve_matching import match_files
+from slgui.app.voltammetry.curves import CurveFile
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, Result
 from slgui.core.selection import Selection

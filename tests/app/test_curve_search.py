@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from slgui.api import InputError
-from slgui.app.curve_search import Search, Workers, create_demo, search_design
+from slgui.app.voltammetry.curve_search import Search, Workers, create_demo, search_design
 from slgui_plugins.voltammetry.potentiostat import SimulatedPotentiostat
 
 

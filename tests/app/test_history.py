@@ -3,10 +3,10 @@ import pandas as pd
 import pytest
 
 from slgui import Campaign
-from slgui.app import history
 from slgui.app.planning import encoding_of
-from slgui.app.similarity import similarity
 from slgui.app.tables import Unsettled
+from slgui.app.transfer import history
+from slgui.app.transfer.similarity import similarity
 from slgui.core.errors import InputError
 from tests.task_samples import GRADED, SPEC, amines, screen, yields
 

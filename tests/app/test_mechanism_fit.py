@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 from slgui.api import Curve, InputError
-from slgui.app.curves import read_curves
-from slgui.app.mechanism_fit import fit_mechanism
-from slgui.app.mechanisms import preset
-from slgui.app.simulation import simulate_cv, simulate_many
+from slgui.app.voltammetry.curves import read_curves
+from slgui.app.voltammetry.mechanism_fit import fit_mechanism
+from slgui.app.voltammetry.mechanisms import preset
+from slgui.app.voltammetry.simulation import simulate_cv, simulate_many
 
 
 def noisy(curve, seed=0):

@@ -2,10 +2,10 @@ import numpy as np
 import pytest
 
 from slgui.api import InputError
-from slgui.app import mechanisms
 from slgui.app.campaign import Campaign
-from slgui.app.campaign_curves import curves_of
-from slgui.app.simulation import read_mechanism, simulate_cv
+from slgui.app.voltammetry import mechanisms
+from slgui.app.voltammetry.campaign_curves import curves_of
+from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 
 
 @pytest.mark.parametrize("name", mechanisms.PRESETS)

@@ -6,7 +6,7 @@ from importlib.metadata import EntryPoint
 
 import pytest
 
-from slgui.app.plugin_template import KINDS, write_plugin
+from slgui.app.installation.plugin_template import KINDS, write_plugin
 from slgui.core.errors import InputError
 from slgui.plugin_host.registry import Registry
 

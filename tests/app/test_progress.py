@@ -4,9 +4,9 @@ import pytest
 
 from slgui import Campaign
 from slgui.api import Design, Experiment, Result
-from slgui.app.composition_map import composition_map, mixtures
 from slgui.app.demo import create_demo
-from slgui.app.progress import ALL_OBJECTIVES, model_course, overview
+from slgui.app.metrics.composition_map import composition_map, mixtures
+from slgui.app.metrics.progress import ALL_OBJECTIVES, model_course, overview
 
 X = {"name": "x", "kind": "number", "min": 0, "max": 99, "step": 1}
 Y = {"name": "y", "unit": "V", "goal": "minimize"}

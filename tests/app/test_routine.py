@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from slgui import Campaign
-from slgui.app.routine import rate_of, routine_of, start_routine
+from slgui.app.transfer.routine import rate_of, routine_of, start_routine
 from slgui.core.errors import InputError
 from tests.task_samples import GRADED, SPEC, amines, scores
 

@@ -7,8 +7,9 @@ import pandas as pd
 import pytest
 
 from slgui import Campaign
-from slgui.app import editing, plates
-from slgui.app.worklists import export_worklist
+from slgui.app import editing
+from slgui.app.robots import plates
+from slgui.app.robots.worklists import export_worklist
 from slgui.core.errors import InputError
 from tests.stocked import design_of, number
 

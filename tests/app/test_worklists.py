@@ -3,11 +3,11 @@ from importlib.resources import files
 import pandas as pd
 import pytest
 
-from slgui.app import plates, profiles
 from slgui.app.campaign import Campaign
 from slgui.app.editing import add_planned
-from slgui.app.plates import Layout
-from slgui.app.worklists import export_worklist
+from slgui.app.robots import plates, profiles
+from slgui.app.robots.plates import Layout
+from slgui.app.robots.worklists import export_worklist
 from slgui.cli.main import main
 from slgui.core.errors import FileError, InputError
 from slgui.core.selection import Selection

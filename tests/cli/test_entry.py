@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from slgui.__main__ import main
-from slgui.app import plugins
+from slgui.app.installation import plugins
 from slgui.core import log
 
 

@@ -3,7 +3,7 @@ import io
 import pandas as pd
 import pytest
 
-from slgui.app.mechanisms import preset, write_mechanism
+from slgui.app.voltammetry.mechanisms import preset, write_mechanism
 from slgui.cli.main import main
 
 

@@ -2,9 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from slgui.app.campaign_curves import attach_curves
-from slgui.app.curve_matching import match_files
-from slgui.app.curves import read_files
+from slgui.app.voltammetry.campaign_curves import attach_curves
+from slgui.app.voltammetry.curve_matching import match_files
+from slgui.app.voltammetry.curves import read_files
 from slgui.core.curve import Curve
 from slgui.gui import files
 from slgui.gui.campaign.curves_page import CurvesPage

@@ -3,7 +3,7 @@ from pathlib import Path
 import pytest
 
 from slgui.api.checks import check_component
-from slgui.app.component_reference import reference
+from slgui.app.installation.component_reference import reference
 from slgui.plugin_host.registry import registry
 
 BUILT_INS = [listing for listing in registry().listings if listing.origin == "slgui"]

@@ -4,8 +4,8 @@ import csv
 import sys
 
 from slgui.app.campaign import Campaign
-from slgui.app.curve_search import search_design
 from slgui.app.running import needs_consent
+from slgui.app.voltammetry.curve_search import search_design
 from tests.stand_ins.cell import Cell
 from tests.stand_ins.emstat import EmStat
 from tests.stand_ins.meter import Meter

@@ -4,7 +4,7 @@ from functools import lru_cache
 
 import numpy as np
 
-from slgui.app.simulation import simulate_cv
+from slgui.app.voltammetry.simulation import simulate_cv
 
 AREA = 0.07
 

@@ -24,7 +24,7 @@ class CampaignExchange:
         files: dict[str, bytes] = {}
         ids = [experiment.id for experiment in batch]
         if robot:
-            from slgui.app.worklists import RESULTS, export_worklist, last_robot
+            from slgui.app.robots.worklists import RESULTS, export_worklist, last_robot
 
             last = last_robot(self._campaign.record())
             with TemporaryDirectory() as folder:
@@ -77,8 +77,8 @@ class CampaignExchange:
 
 def _in_file(record: Record, path: Path, rows: int) -> list[Measurement]:
     """A file that is named after an experiment may hold its curves; any other is a sheet."""
-    from slgui.app.curve_matching import match_files
-    from slgui.app.curves import CurveFile, read_curves
+    from slgui.app.voltammetry.curve_matching import match_files
+    from slgui.app.voltammetry.curves import CurveFile, read_curves
 
     (match,) = match_files(record.experiments, [CurveFile(path)])
     try:

@@ -232,7 +232,7 @@ class Run:
 
     def _acknowledge(self, saved: Experiment) -> None:
         if saved.status in PENDING:
-            from slgui.app.campaign_curves import problems_of, with_curves
+            from slgui.app.voltammetry.campaign_curves import problems_of, with_curves
 
             record = self.campaign.record()
             if saved.id not in with_curves(record):

@@ -84,7 +84,7 @@ def _record(
             simulated="simulated" in instrument.supports,
         )
         if answer.curves:
-            from slgui.app.campaign_curves import attach
+            from slgui.app.voltammetry.campaign_curves import attach
 
             analysed = attach(change, experiment, answer.curves)
             # Why a curve gave nothing is kept with it; in the note it would outlive its cure.

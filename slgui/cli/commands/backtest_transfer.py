@@ -44,7 +44,7 @@ def backtest_transfer(
     answer: terminal.Answer = None,
 ) -> None:
     """Test how well a new task is learnt from the other tasks of a table."""
-    from slgui.app import backtest_transfer as transfer
+    from slgui.app.backtests import backtest_transfer as transfer
     from slgui.app.tables import parse_answers
 
     study = transfer.backtest_transfer(

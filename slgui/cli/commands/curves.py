@@ -11,7 +11,7 @@ from slgui.cli import terminal
 from slgui.core.errors import InputError
 
 if TYPE_CHECKING:
-    from slgui.app.curves import CurveFile
+    from slgui.app.voltammetry.curves import CurveFile
     from slgui.core.corrections import Corrections
     from slgui.core.selection import Selection
 
@@ -58,8 +58,8 @@ def read_named(
 
     `out`, which is to be written later, may not be one of the curves that a folder holds.
     """
-    from slgui.app.curves import read_files
     from slgui.app.tables import parse_answers
+    from slgui.app.voltammetry.curves import read_files
 
     found = list(read_files(paths, _reader(columns), parse_answers(answer), terminal.progress()))
     if named := [file for file in found if file.problem and file.path in paths]:
@@ -81,8 +81,8 @@ def export(
     answer: terminal.Answer = None,
 ) -> None:
     """Write any potentiostat's file as time, potential, current and cycle, in s, V and A."""
-    from slgui.app.curves import curves_table, read_curves
     from slgui.app.tables import parse_answers
+    from slgui.app.voltammetry.curves import curves_table, read_curves
 
     check_output(out, [file])
     curves = read_curves(file, _reader(columns), parse_answers(answer))
@@ -116,7 +116,7 @@ def analyse(
     """Get numbers out of curves: a row for each curve."""
     from slgui.api import Analysis
     from slgui.app.components import registry
-    from slgui.app.curve_analysis import Recipe, findings_table, is_series
+    from slgui.app.voltammetry.curve_analysis import Recipe, findings_table, is_series
     from slgui.core.selection import Selection
 
     check_output(out, files)
@@ -152,8 +152,8 @@ def attach(
     import pandas as pd
 
     from slgui.app.campaign import Campaign
-    from slgui.app.campaign_curves import attach_curves, problems_of
-    from slgui.app.curve_matching import Match, curves_by_id, match_files
+    from slgui.app.voltammetry.campaign_curves import attach_curves, problems_of
+    from slgui.app.voltammetry.curve_matching import Match, curves_by_id, match_files
 
     campaign = Campaign.open(campaign_file)
     record = campaign.record()

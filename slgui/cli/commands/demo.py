@@ -27,10 +27,10 @@ def demo(
     seed: Annotated[int, typer.Option(metavar="N", help="Another seed, another start.")] = 0,
 ) -> None:
     """Watch a campaign find the best catalysts of a plate, in the terminal, and save its plots."""
-    from slgui.app.best_so_far import best_so_far
     from slgui.app.datasets import data_set
     from slgui.app.demo import create_demo, save_plots
-    from slgui.app.progress import overview
+    from slgui.app.metrics.best_so_far import best_so_far
+    from slgui.app.metrics.progress import overview
     from slgui.app.tables import make_folder
 
     if budget < 1 or seed < 0:

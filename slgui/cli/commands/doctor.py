@@ -8,7 +8,7 @@ app = typer.Typer()
 @app.command()
 def doctor() -> None:
     """Report on this installation. The exit status is 1 if something is wrong with it."""
-    from slgui.app.doctor import examine, report
+    from slgui.app.installation.doctor import examine, report
 
     findings = examine()
     print(report(findings))

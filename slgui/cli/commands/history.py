@@ -41,9 +41,9 @@ def history(
     out: terminal.Out = None,
 ) -> None:
     """Add to what a campaign learns from, or list it with each task's distance and trust."""
-    from slgui.app import history as past
     from slgui.app.campaign import Campaign
     from slgui.app.tables import Unsettled, parse_answers
+    from slgui.app.transfer import history as past
 
     terminal.check_out(out)
     if sum(map(bool, (source, remove, descriptors, smiles))) > 1:
@@ -78,7 +78,7 @@ def history(
     record = campaign.record()
     table = past.history_table(record)
     if past.is_usable(record):
-        from slgui.app.similarity import similarity
+        from slgui.app.transfer.similarity import similarity
 
         found = similarity(record, terminal.progress())
         table = table.merge(found.table, how="left")
@@ -97,7 +97,7 @@ def routine(
 ) -> None:
     """Say what comes next in the laboratory routine, and give each stage's success rate."""
     from slgui.app.campaign import Campaign
-    from slgui.app.routine import rates_table, routine_of, start_routine
+    from slgui.app.transfer.routine import rates_table, routine_of, start_routine
 
     terminal.check_out(out)
     campaign = Campaign.open(file)
@@ -119,7 +119,7 @@ def compare_rates(
     out: terminal.Out = None,
 ) -> None:
     """Give success rates with their intervals, and the probability that each beats the others."""
-    from slgui.app.routine import rate_of, rates_table
+    from slgui.app.transfer.routine import rate_of, rates_table
 
     terminal.check_out(out)
     names = [f"{m} ({i})" if methods.count(m) > 1 else m for i, m in enumerate(methods, 1)]

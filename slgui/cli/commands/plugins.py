@@ -25,7 +25,7 @@ def list_components(out: terminal.Out = None) -> None:
     """Every component, with its origin and state."""
     import pandas as pd
 
-    from slgui.app.plugins import component_rows
+    from slgui.app.installation.plugins import component_rows
 
     terminal.check_out(out)
     terminal.show_table(pd.DataFrame(component_rows()).drop(columns="help"), out)
@@ -43,7 +43,7 @@ def install(
     wheels: Wheels = None,
 ) -> None:
     """Install a plugin for this user. It will run with your rights."""
-    from slgui.app import plugins
+    from slgui.app.installation import plugins
     from slgui.core.progress import Progress
 
     told = plugins.is_own_extra(source)
@@ -66,7 +66,7 @@ def update(
     wheels: Wheels = None,
 ) -> None:
     """Install a plugin again from where it came, in its newest version."""
-    from slgui.app import plugins
+    from slgui.app.installation import plugins
     from slgui.core.errors import InputError, PluginError
 
     names, failed = [name] if name else plugins.updatable(), False
@@ -84,7 +84,7 @@ def update(
 @app.command()
 def remove(name: Name) -> None:
     """Remove a plugin or an extra. Campaigns that use it still open."""
-    from slgui.app import plugins
+    from slgui.app.installation import plugins
 
     say(plugins.remove(name))
 
@@ -92,7 +92,7 @@ def remove(name: Name) -> None:
 @app.command()
 def disable(name: Name) -> None:
     """Keep a plugin, but do not load it."""
-    from slgui.app import plugins
+    from slgui.app.installation import plugins
 
     say(plugins.set_enabled(name, False))
 
@@ -100,7 +100,7 @@ def disable(name: Name) -> None:
 @app.command()
 def enable(name: Name) -> None:
     """Load a disabled plugin again."""
-    from slgui.app import plugins
+    from slgui.app.installation import plugins
 
     say(plugins.set_enabled(name, True))
 
@@ -121,7 +121,7 @@ def new(
     ] = None,
 ) -> None:
     """Write a working plugin package, with tests, to start from."""
-    from slgui.app.plugin_template import write_plugin
+    from slgui.app.installation.plugin_template import write_plugin
 
     write_plugin(folder, kind or ["instrument"])
     say(f'Wrote {folder}. Test it with: pytest "{folder}"')
@@ -131,7 +131,7 @@ def new(
 @app.command()
 def reference() -> None:
     """Every component with its settings, as Markdown."""
-    from slgui.app.component_reference import reference
     from slgui.app.components import registry
+    from slgui.app.installation.component_reference import reference
 
     print(reference(registry().listings), end="")

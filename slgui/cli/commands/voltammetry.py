@@ -53,8 +53,8 @@ def simulate(
     out: terminal.Out = None,
 ) -> None:
     """Simulate a mechanism's voltammogram: time, potential, current and cycle, in s, V and A."""
-    from slgui.app.curves import curves_table
-    from slgui.app.simulation import read_mechanism, simulate_cv
+    from slgui.app.voltammetry.curves import curves_table
+    from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 
     check_output(out, [mechanism])
     curve = simulate_cv(read_mechanism(mechanism).with_values(_values(values)), points)
@@ -81,9 +81,9 @@ def fit(
     answer: terminal.Answer = None,
 ) -> None:
     """Fit a mechanism to measured curves: each quantity with its 95% confidence interval."""
-    from slgui.app.mechanism_fit import estimates_table, fit_mechanism
-    from slgui.app.mechanisms import write_mechanism
-    from slgui.app.simulation import read_mechanism
+    from slgui.app.voltammetry.mechanism_fit import estimates_table, fit_mechanism
+    from slgui.app.voltammetry.mechanisms import write_mechanism
+    from slgui.app.voltammetry.simulation import read_mechanism
 
     check_output(out, [mechanism, *files])
     if save and (save.suffix.lower() != ".toml" or not save.parent.is_dir()):
@@ -120,8 +120,8 @@ def score(
 
     from slgui.api import Analysis
     from slgui.app.components import share_settings
-    from slgui.app.curve_analysis import Recipe
-    from slgui.app.curve_search import oracle_named
+    from slgui.app.voltammetry.curve_analysis import Recipe
+    from slgui.app.voltammetry.curve_search import oracle_named
 
     check_output(out, files)
     (chosen,) = share_settings(terminal.settings(settings), (Analysis, oracle_named(oracle)))
@@ -157,7 +157,7 @@ def search(
     jobs: Annotated[int | None, typer.Option(metavar="N", help="The most processes.")] = None,
 ) -> None:
     """Search simulated voltammograms for S-shaped ones, as Vaddi and Wodo did."""
-    from slgui.app.curve_search import Search, Workers, search_design
+    from slgui.app.voltammetry.curve_search import Search, Workers, search_design
 
     if not next(folder for folder in (out, *out.absolute().parents) if folder.exists()).is_dir():
         raise InputError(f"'{out}' cannot be a folder: a file is in the way.")

@@ -37,9 +37,9 @@ def worklist(
     start: Annotated[Text, typer.Option(metavar="WELL", help="The first well to fill.")] = None,
 ) -> None:
     """Write the files that make the planned experiments, and a sheet for their results."""
-    from slgui.app import plates, profiles
     from slgui.app.campaign import Campaign
-    from slgui.app.worklists import export_worklist
+    from slgui.app.robots import plates, profiles
+    from slgui.app.robots.worklists import export_worklist
     from slgui.core.selection import Selection
     from slgui.core.text import counted
 
@@ -85,7 +85,7 @@ def worklist(
 def clear_wells(file: CampaignFile) -> None:
     """Take the planned experiments off their wells, if their worklist will not be run."""
     from slgui.app.campaign import Campaign
-    from slgui.app.plates import release
+    from slgui.app.robots.plates import release
 
     release(Campaign.open(file))
     say("The next worklist lays the planned experiments out anew. Discard their earlier files.")

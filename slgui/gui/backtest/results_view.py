@@ -9,9 +9,9 @@ import numpy as np
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QStackedWidget, QTabBar, QWidget
 
-from slgui.app.alm_charts import VIEW_TITLES
-from slgui.app.backtest import Backtest, Outcome, Verdict
-from slgui.app.backtest_report import METHOD, charts, verdict_table
+from slgui.app.backtests.backtest import Backtest, Outcome, Verdict
+from slgui.app.backtests.backtest_report import METHOD, charts, verdict_table
+from slgui.app.drawing.alm_charts import VIEW_TITLES
 from slgui.core.design import AIM_TITLES
 from slgui.gui.chart_grid import ChartGrid
 from slgui.gui.navigation import new_campaign

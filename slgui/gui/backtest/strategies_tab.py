@@ -4,8 +4,8 @@ import time
 from contextlib import suppress
 from pathlib import Path
 
-from slgui.app.backtest import Backtest, columns_of
-from slgui.app.backtest_presets import Preset
+from slgui.app.backtests.backtest import Backtest, columns_of
+from slgui.app.backtests.backtest_presets import Preset
 from slgui.core.errors import Cancelled
 from slgui.core.folders import user_folder
 from slgui.gui import files

@@ -6,8 +6,8 @@ from pydantic import Field
 from PySide6.QtWidgets import QWidget
 
 from slgui.api import Acquisition, Component, Model
-from slgui.app.backtest import Study, Workers, strategies
-from slgui.app.backtest_presets import Preset
+from slgui.app.backtests.backtest import Study, Workers, strategies
+from slgui.app.backtests.backtest_presets import Preset
 from slgui.app.components import registry
 from slgui.core.design import AIM_TITLES
 from slgui.core.value import Value

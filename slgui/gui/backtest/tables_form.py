@@ -7,8 +7,8 @@ from pathlib import Path
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QWidget
 
-from slgui.app.backtest import Problem, problem_of
-from slgui.app.backtest_presets import PRESETS, catalogued
+from slgui.app.backtests.backtest import Problem, problem_of
+from slgui.app.backtests.backtest_presets import PRESETS, catalogued
 from slgui.app.datasets import catalogue
 from slgui.app.tables import Answers
 from slgui.core.errors import InputError

@@ -2,7 +2,7 @@
 
 from PySide6.QtWidgets import QWidget
 
-from slgui.app.backtest_transfer import OVERALL, TransferStudy
+from slgui.app.backtests.backtest_transfer import OVERALL, TransferStudy
 from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
 from slgui.gui.widgets import Combo, column, label, row

@@ -6,7 +6,7 @@ from pathlib import Path
 from PySide6.QtWidgets import QWidget
 
 from slgui.api import Model
-from slgui.app.backtest_transfer import (
+from slgui.app.backtests.backtest_transfer import (
     STRATEGIES,
     Protocol,
     TransferStudy,
@@ -14,7 +14,7 @@ from slgui.app.backtest_transfer import (
     backtest_transfer,
 )
 from slgui.app.components import registry
-from slgui.app.task_table import Outline, outline
+from slgui.app.transfer.task_table import Outline, outline
 from slgui.core.errors import InputError
 from slgui.gui import files
 from slgui.gui.backtest.checks import Checks

@@ -10,8 +10,9 @@ from PySide6.QtCore import QModelIndex
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QStackedWidget
 
-from slgui.app import editing, plates
+from slgui.app import editing
 from slgui.app.campaign import batch_table, sheet_header
+from slgui.app.robots import plates
 from slgui.app.suggesting import MAX_BATCH
 from slgui.core.design import Design
 from slgui.core.errors import Exhausted

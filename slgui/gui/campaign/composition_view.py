@@ -10,7 +10,7 @@ from PySide6.QtCore import QPointF, QRectF, Signal
 from PySide6.QtGui import QPainter, QPainterPath, QPolygonF
 from PySide6.QtWidgets import QWidget
 
-from slgui.app.composition_map import KEY, OUTLINE, CompositionMap, Layer
+from slgui.app.metrics.composition_map import KEY, OUTLINE, CompositionMap, Layer
 from slgui.gui.plots import Plot, colour_of
 from slgui.gui.widgets import column, label
 

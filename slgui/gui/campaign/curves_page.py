@@ -7,12 +7,12 @@ from pathlib import Path
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
-from slgui.app import campaign_curves as stored
 from slgui.app.campaign import Record
-from slgui.app.curve_analysis import Recipe, outputs_of
-from slgui.app.curve_matching import Match, curves_by_id, match_files
-from slgui.app.curve_objectives import adapted
-from slgui.app.curves import read_files
+from slgui.app.voltammetry import campaign_curves as stored
+from slgui.app.voltammetry.curve_analysis import Recipe, outputs_of
+from slgui.app.voltammetry.curve_matching import Match, curves_by_id, match_files
+from slgui.app.voltammetry.curve_objectives import adapted
+from slgui.app.voltammetry.curves import read_files
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.selection import Selection

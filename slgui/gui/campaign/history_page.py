@@ -6,10 +6,10 @@ import pandas as pd
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
 
-from slgui.app import history, routine
-from slgui.app.history import HistoryPreview
-from slgui.app.similarity import Similarity, similarity
 from slgui.app.tables import Pasted
+from slgui.app.transfer import history, routine
+from slgui.app.transfer.history import HistoryPreview
+from slgui.app.transfer.similarity import Similarity, similarity
 from slgui.gui import files
 from slgui.gui.dialogs import FormDialog, Work
 from slgui.gui.history.add_dialog import AddDialog

@@ -4,7 +4,7 @@ import numpy as np
 from PySide6.QtGui import QShowEvent
 
 from slgui.app.campaign import batch_table
-from slgui.app.campaign_curves import curves_of, with_curves
+from slgui.app.voltammetry.campaign_curves import curves_of, with_curves
 from slgui.core.curve import Curve
 from slgui.gui.campaign.run_bar import RunBar
 from slgui.gui.messages import EmptyState

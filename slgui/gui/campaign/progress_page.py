@@ -7,9 +7,9 @@ from typing import Any
 
 from PySide6.QtWidgets import QStackedWidget, QTabBar
 
-from slgui.app.alm_charts import VIEW_TITLES
-from slgui.app.composition_map import CompositionMap, composition_map, mixtures
-from slgui.app.progress import Overview, leading, model_course, overview, shown_objectives
+from slgui.app.drawing.alm_charts import VIEW_TITLES
+from slgui.app.metrics.composition_map import CompositionMap, composition_map, mixtures
+from slgui.app.metrics.progress import Overview, leading, model_course, overview, shown_objectives
 from slgui.gui.campaign.composition_view import CompositionView
 from slgui.gui.chart_grid import ChartGrid
 from slgui.gui.messages import EmptyState

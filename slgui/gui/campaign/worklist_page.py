@@ -17,9 +17,9 @@ from PySide6.QtWidgets import (
 )
 
 from slgui.api import InputError
-from slgui.app import plates, worklists
 from slgui.app.campaign import Record
 from slgui.app.editing import replicate
+from slgui.app.robots import plates, worklists
 from slgui.core.selection import Selection
 from slgui.core.text import counted
 from slgui.gui import files, messages

@@ -7,8 +7,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QDialog, QWidget
 
 from slgui.app.campaign import Campaign
-from slgui.app.history import HistoryPreview, add_history, preview_history
 from slgui.app.tables import Pasted, Unsettled
+from slgui.app.transfer.history import HistoryPreview, add_history, preview_history
 from slgui.gui.sheets.questions import QuestionForm
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar

@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from slgui.app import routine
-from slgui.app.routine import Routine, SuccessRate
+from slgui.app.transfer import routine
+from slgui.app.transfer.routine import Routine, SuccessRate
 from slgui.core.text import counted
 from slgui.gui import files
 from slgui.gui.page import Page

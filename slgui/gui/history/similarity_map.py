@@ -3,7 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
-from slgui.app.similarity import Similarity, layout
+from slgui.app.transfer.similarity import Similarity, layout
 from slgui.gui.plots import Plot
 from slgui.gui.widgets import Combo, column, label, row
 

@@ -10,7 +10,7 @@ from PySide6.QtWidgets import QDialog, QWidget
 from slgui.api import Reader
 from slgui.app.campaign import Record
 from slgui.app.components import registry
-from slgui.app.curve_matching import Match
+from slgui.app.voltammetry.curve_matching import Match
 from slgui.core.selection import Selection
 from slgui.gui.forms import SettingsForm
 from slgui.gui.messages import Banner

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from slgui.app.curve_analysis import Recipe
+from slgui.app.voltammetry.curve_analysis import Recipe
 from slgui.core.curve import Curve
 
 _PREFIXES = ("", "m", "µ", "n", "p")

@@ -10,9 +10,9 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from slgui.api import Findings
-from slgui.app.curve_analysis import Recipe, findings_table, outputs_of
-from slgui.app.curves import curves_table
 from slgui.app.tables import write_table
+from slgui.app.voltammetry.curve_analysis import Recipe, findings_table, outputs_of
+from slgui.app.voltammetry.curves import curves_table
 from slgui.core.curve import Curve
 from slgui.core.errors import InputError, SlguiError
 from slgui.gui import files

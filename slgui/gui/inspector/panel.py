@@ -8,7 +8,7 @@ from time import monotonic
 from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
-from slgui.app.curves import CurveFile, read_files
+from slgui.app.voltammetry.curves import CurveFile, read_files
 from slgui.core.selection import Selection
 from slgui.gui import files, navigation
 from slgui.gui.inspector.dialogs import ColumnsDialog

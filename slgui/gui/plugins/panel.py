@@ -8,8 +8,8 @@ import pandas as pd
 from packaging.utils import canonicalize_name
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from slgui.app import doctor, plugins
-from slgui.app.plugins import Extra, Plugin
+from slgui.app.installation import doctor, plugins
+from slgui.app.installation.plugins import Extra, Plugin
 from slgui.gui import files, messages
 from slgui.gui.details import DetailsDialog
 from slgui.gui.navigation import navigation, open_help

@@ -9,7 +9,7 @@ import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
 from slgui.api import Curve
-from slgui.app.curve_search import (
+from slgui.app.voltammetry.curve_search import (
     MOST_RUNS,
     STUDIES,
     Search,

@@ -8,8 +8,8 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.api import Curve, Mechanism, Quantity
-from slgui.app import mechanisms
-from slgui.app.mechanism_fit import usually_free
+from slgui.app.voltammetry import mechanisms
+from slgui.app.voltammetry.mechanism_fit import usually_free
 from slgui.core.errors import InputError
 from slgui.gui.entries import NumberEdit
 from slgui.gui.messages import Banner

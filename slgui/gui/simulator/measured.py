@@ -7,7 +7,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from slgui.api import Curve, Mechanism
-from slgui.app.mechanism_fit import Estimate, Fit
+from slgui.app.voltammetry.mechanism_fit import Estimate, Fit
 from slgui.gui.entries import parse_number
 from slgui.gui.messages import Banner
 from slgui.gui.tables import Table

@@ -9,11 +9,11 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from slgui.api import Curve, Mechanism
-from slgui.app import mechanisms
-from slgui.app.curves import curves_table, read_files
-from slgui.app.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
-from slgui.app.simulation import read_mechanism, simulate_cv
 from slgui.app.tables import write_table
+from slgui.app.voltammetry import mechanisms
+from slgui.app.voltammetry.curves import curves_table, read_files
+from slgui.app.voltammetry.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
+from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 from slgui.core.corrections import Corrections
 from slgui.core.errors import InputError
 from slgui.gui import files, navigation

@@ -31,6 +31,6 @@ def demos() -> dict[str, Callable[[], Path]]:
 
 
 def _s_shapes(path: Path) -> Campaign:
-    from slgui.app import curve_search
+    from slgui.app.voltammetry import curve_search
 
     return curve_search.create_demo(path)

@@ -5,7 +5,7 @@ from typing import Any
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QLineEdit, QWidget
 
-from slgui.app.stocks import known_labware, pairs_text, parse_pairs
+from slgui.app.robots.stocks import known_labware, pairs_text, parse_pairs
 from slgui.core.stock import Dosing, Labware
 from slgui.core.value import field_help
 from slgui.gui.forms import SettingsForm, form_layout

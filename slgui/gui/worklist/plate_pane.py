@@ -8,8 +8,8 @@ from PySide6.QtGui import QColor, QLinearGradient, QPainter, QPixmap
 from PySide6.QtWidgets import QWidget
 
 from slgui.api import Design, Filling
-from slgui.app.plates import PlateView
-from slgui.app.stocks import describe
+from slgui.app.robots.plates import PlateView
+from slgui.app.robots.stocks import describe
 from slgui.gui.plots import brushes_for, colour_map
 from slgui.gui.widgets import Combo, column, label, row
 from slgui.gui.worklist.plate_map import PlateMap, Spot

@@ -6,7 +6,7 @@ import numpy as np
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.api import Choice, Design, Experiment, InputError, Number
-from slgui.app import stocks
+from slgui.app.robots import stocks
 from slgui.gui.entries import parse_number
 from slgui.gui.plots import Plot
 from slgui.gui.widgets import Combo, column, label, row, set_role

@@ -4,7 +4,7 @@ from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QInputDialog, QWidget
 
 from slgui.api import WorklistFormat
-from slgui.app import profiles
+from slgui.app.robots import profiles
 from slgui.gui import messages
 from slgui.gui.forms import ComponentPicker
 from slgui.gui.widgets import Combo, column, menu_button, row

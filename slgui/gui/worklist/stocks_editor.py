@@ -9,7 +9,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from slgui.api import Cancelled, Design, Experiment, InputError, Stock
-from slgui.app import stocks
+from slgui.app.robots import stocks
 from slgui.core.stock import Dosing
 from slgui.core.value import field_help
 from slgui.gui.entries import as_typed, parse_number

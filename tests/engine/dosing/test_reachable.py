@@ -6,7 +6,7 @@ import pytest
 from scipy.optimize import linprog
 
 from slgui.app.campaign import Campaign
-from slgui.app.worklists import export_worklist
+from slgui.app.robots.worklists import export_worklist
 from slgui.core.errors import Exhausted, InputError
 from slgui.engine.dosing.reachable import realise, sample
 from tests.stocked import STOCKS, design_of, number, perovskite

@@ -2,7 +2,7 @@
 
 import pytest
 
-from slgui.app.stocks import volumes_for
+from slgui.app.robots.stocks import volumes_for
 from slgui.core.errors import InputError
 from slgui.engine.dosing.transfers import split
 from tests.stocked import STOCKS, design_of, number, perovskite

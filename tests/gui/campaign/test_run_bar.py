@@ -3,8 +3,8 @@ import os
 import pytest
 from PySide6.QtWidgets import QDialog, QLabel
 
-from slgui.app.curve_analysis import Recipe
-from slgui.app.simulation import simulate_cv
+from slgui.app.voltammetry.curve_analysis import Recipe
+from slgui.app.voltammetry.simulation import simulate_cv
 from slgui.gui import navigation
 from slgui.gui.tasks import settle
 from tests.stand_ins.campaigns import catalyst, create, s_shape_search, wired

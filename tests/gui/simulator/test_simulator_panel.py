@@ -1,9 +1,9 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from slgui.app.curves import curves_table
-from slgui.app.mechanisms import preset
-from slgui.app.simulation import simulate_cv
+from slgui.app.voltammetry.curves import curves_table
+from slgui.app.voltammetry.mechanisms import preset
+from slgui.app.voltammetry.simulation import simulate_cv
 from slgui.gui.simulator.panel import SimulatorPanel
 from slgui.gui.tasks import settle
 

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from slgui.app import plugins
+from slgui.app.installation import plugins
 from slgui.plugin_host.registry import registry
 
 

@@ -9,7 +9,7 @@ from filelock import FileLock
 
 from slgui import Campaign
 from slgui.api import Instrument
-from slgui.app import doctor, plugins, trial_start
+from slgui.app.installation import doctor, plugins, trial_start
 from slgui.app.running import run
 from slgui.core.errors import Cancelled, FileError, InputError, PluginError
 from slgui.core.progress import Progress

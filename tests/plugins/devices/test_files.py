@@ -11,7 +11,7 @@ import pytest
 from slgui.api import Cancelled, DeviceError, InputError, Progress
 from slgui.app import running
 from slgui.app.running import Rules, Run
-from slgui.app.simulation import simulate_cv
+from slgui.app.voltammetry.simulation import simulate_cv
 from tests.stand_ins.campaigns import PEAK, create
 from tests.stand_ins.cell import one_couple, randles_sevcik
 

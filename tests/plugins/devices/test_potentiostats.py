@@ -8,8 +8,8 @@ import pytest
 from slgui.api import Bench, Cancelled, DeviceError, InputError, Instrument, NotStarted, Progress
 from slgui.api.checks.instrument import check_measuring
 from slgui.app import editing, running
-from slgui.app.campaign_curves import curves_of
 from slgui.app.components import registry
+from slgui.app.voltammetry.campaign_curves import curves_of
 from slgui_plugins.devices import methodscript
 from tests.stand_ins.campaigns import DEVICES, RATE, VERTEX, create, wired
 from tests.stand_ins.cell import randles_sevcik

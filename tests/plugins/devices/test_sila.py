@@ -2,7 +2,7 @@ import pytest
 
 from slgui.api import Cancelled, NotStarted, Progress
 from slgui.app import running
-from slgui.app.campaign_curves import curves_of
+from slgui.app.voltammetry.campaign_curves import curves_of
 from tests.stand_ins.campaigns import PEAK, create
 from tests.stand_ins.cell import randles_sevcik
 from tests.stand_ins.sila_server import sila_server

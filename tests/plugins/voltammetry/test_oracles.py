@@ -5,11 +5,11 @@ import numpy as np
 import pytest
 
 from slgui.api import Curve, InputError
-from slgui.app.curve_analysis import analyse
-from slgui.app.curve_search import search_design
-from slgui.app.curves import read_curves
-from slgui.app.mechanisms import preset
-from slgui.app.simulation import read_mechanism, simulate_cv
+from slgui.app.voltammetry.curve_analysis import analyse
+from slgui.app.voltammetry.curve_search import search_design
+from slgui.app.voltammetry.curves import read_curves
+from slgui.app.voltammetry.mechanisms import preset
+from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 
 OUT_AND_BACK = np.r_[np.linspace(0.5, -0.5, 300), np.linspace(-0.5, 0.5, 300)]
 WAY = np.repeat([-1, 1], 300)

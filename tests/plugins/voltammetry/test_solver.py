@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from slgui.api import InputError, Mechanism, Progress, SolverError
-from slgui.app.simulation import simulate_cv, simulate_many
+from slgui.app.voltammetry.simulation import simulate_cv, simulate_many
 from slgui_plugins.voltammetry.solver import DiffusionSettings, PlanarDiffusion
 
 F, D, RATE = 96485.33212, 1e-5, 0.1

@@ -4,8 +4,8 @@ import xlrd
 from slgui.api import InputError, WorklistFormat
 from slgui.api.checks import check_component
 from slgui.app.campaign import Campaign
-from slgui.app.plates import Layout
-from slgui.app.worklists import export_worklist
+from slgui.app.robots.plates import Layout
+from slgui.app.robots.worklists import export_worklist
 from slgui.core.selection import Selection
 from slgui_plugins.worklists import slgui_components
 from tests.plugins.worklists import deck as virtual

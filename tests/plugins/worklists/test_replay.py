@@ -5,8 +5,8 @@ from functools import partial
 import numpy as np
 import pytest
 
-from slgui.app.plates import Layout
-from slgui.app.worklists import export_worklist
+from slgui.app.robots.plates import Layout
+from slgui.app.robots.worklists import export_worklist
 from slgui.core.selection import Selection
 from slgui.engine.dosing.reachable import sample
 from tests.plugins.worklists import deck as virtual

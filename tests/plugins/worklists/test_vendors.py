@@ -7,7 +7,7 @@ from collections import Counter
 
 import pytest
 
-from slgui.app.worklists import export_worklist
+from slgui.app.robots.worklists import export_worklist
 from slgui.core.amounts import microlitres
 from slgui.core.selection import Selection
 from slgui.engine.dosing.labware import known_labware

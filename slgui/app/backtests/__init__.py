@@ -1,0 +1,1 @@
+"""Back-tests: their tables, presets and reports."""

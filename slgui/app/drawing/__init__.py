@@ -1,0 +1,1 @@
+"""Charts, figures and documents, made without a window."""

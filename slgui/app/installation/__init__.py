@@ -1,0 +1,1 @@
+"""This installation: its plugins, and whether it works."""

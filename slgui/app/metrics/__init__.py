@@ -1,0 +1,1 @@
+"""How far a campaign has come, and how that compares with chance."""

@@ -1,0 +1,1 @@
+"""Stocks, plates, robot profiles and worklists."""

@@ -1,0 +1,1 @@
+"""Curves: reading, analysing, simulating, fitting and searching them."""

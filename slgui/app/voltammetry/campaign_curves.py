@@ -1,0 +1,231 @@
+"""A campaign's curves: kept raw with their experiments, and analysed for its objectives."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any
+
+from slgui.app.voltammetry.curve_analysis import Recipe
+from slgui.app.voltammetry.curve_objectives import Outcome, outcome_of, output_of
+from slgui.core.curve import Curve
+from slgui.core.design import Design
+from slgui.core.errors import InputError
+from slgui.core.experiment import Experiment, status_of
+from slgui.core.progress import Progress
+from slgui.core.text import counted
+from slgui.storage.curves import fingerprint, get_curve, put_curve
+from slgui.storage.record import Change, Record
+
+if TYPE_CHECKING:
+    from slgui.app.campaign import Campaign
+
+KIND = "curves"
+"""By experiment: its `curves`, the objectives `derived` from them, the `problems` of the others,
+and the settings `adjusted` for it alone."""
+_BACKGROUND = "curve-background"
+
+
+def curves_of(record: Record, id: str) -> list[Curve]:
+    """An experiment's raw curves, in the order in which they came."""
+    return [get_curve(record, entry) for entry in _stored(record, id)["curves"]]
+
+
+def with_curves(record: Record) -> list[str]:
+    return list(record.all(KIND))
+
+
+def problems_of(record: Record, id: str) -> dict[str, str]:
+    """By objective, why the experiment's curves gave no result."""
+    return _stored(record, id)["problems"]
+
+
+def adjustments_of(record: Record, id: str) -> dict[str, dict[str, Any]]:
+    return _stored(record, id)["adjusted"]
+
+
+def background_of(record: Record) -> Curve | None:
+    entry = record.get(_BACKGROUND)
+    return get_curve(record, entry) if entry else None
+
+
+def background_key(record: Record) -> str:
+    """Changes when the background does."""
+    return (record.get(_BACKGROUND) or {}).get("arrays", "")
+
+
+def _stored(record: Record, id: str) -> dict[str, Any]:
+    return record.get(KIND, id) or {"curves": [], "derived": {}, "problems": {}, "adjusted": {}}
+
+
+@dataclass(frozen=True)
+class _Update:
+    """Worked out before anything is written, since reading a blob waits for a large write."""
+
+    experiment: Experiment
+    stored: dict[str, Any]
+    new: list[Curve]
+
+    def write(self, change: Change) -> Experiment:
+        entries = [*self.stored["curves"], *(put_curve(change, curve) for curve in self.new)]
+        stored = self.stored | {"curves": entries}
+        if stored != _stored(change.record, self.experiment.id):
+            change.put(KIND, self.experiment.id, stored if entries else None)
+        return self.experiment
+
+
+def _update(
+    record: Record,
+    design: Design,
+    background: Curve | None,
+    experiment: Experiment,
+    added: Sequence[Curve] = (),
+    **changes: Any,
+) -> _Update:
+    stored = _stored(record, experiment.id) | changes
+    known = {entry["fingerprint"] for entry in stored["curves"]}
+    new = [curve for key, curve in {fingerprint(c): c for c in added}.items() if key not in known]
+    every = [*(get_curve(record, entry) for entry in stored["curves"]), *new]
+    outcome = Outcome()
+    if every:
+        outcome = outcome_of(design, experiment, every, background, stored["adjusted"])
+    # A result that the curves no longer give must go. One that was typed gives way only to
+    # new curves or settings for this very experiment.
+    saved = (record.get("experiment", experiment.id) or experiment).results
+    ours = {name for name, result in saved.items() if result.value == stored["derived"].get(name)}
+    stale = {name for name in ours if name in outcome.problems or not every}
+    kept = {name: result for name, result in experiment.results.items() if name not in stale}
+    typed = set() if new or "adjusted" in changes else kept.keys() - ours
+    results = kept | {name: r for name, r in outcome.results.items() if name not in typed}
+    derived = {name: result.value for name, result in outcome.results.items()}
+    follows = experiment.status in ("measured", "bound", "planned", "running") or (
+        bool(new) and experiment.status != "excluded"
+    )
+    experiment = replace(
+        experiment,
+        results=results,
+        status=status_of(results) if follows and (results or stale) else experiment.status,
+        simulated=experiment.simulated or any(curve.simulated for curve in new),
+    )
+    return _Update(experiment, stored | {"derived": derived, "problems": outcome.problems}, new)
+
+
+def attach(change: Change, experiment: Experiment, curves: Sequence[Curve]) -> Experiment:
+    """Store the curves, and return the experiment, still to be put, with what they give.
+
+    An analysis that fails costs no curve: its cause is kept, and goes in the experiment's note.
+    """
+    record = change.record
+    update = _update(record, record.design, background_of(record), experiment, curves)
+    causes = dict.fromkeys(update.stored["problems"].values())
+    note = "; ".join(filter(None, (experiment.note, *causes)))
+    return replace(update.write(change), note=note)
+
+
+def attach_curves(
+    campaign: Campaign, curves: Mapping[str, Sequence[Curve]], progress: Progress | None = None
+) -> list[Experiment]:
+    """Add curves to experiments, by id, as one change. A curve already there is not added again."""
+    count = sum(map(len, curves.values()))
+    what = f"Attached {counted(count, 'curve')}"
+    return _apply(campaign, what, {id: {"added": own} for id, own in curves.items()}, progress)
+
+
+def detach_curves(campaign: Campaign, ids: Sequence[str]) -> list[Experiment]:
+    """Take away these experiments' curves, with the results that came from them."""
+    what = f"Detached the curves of {ids[0] if len(ids) == 1 else f'{len(ids)} experiments'}"
+    return _apply(campaign, what, {id: {"curves": []} for id in ids})
+
+
+def adjust(campaign: Campaign, id: str, recipe: Recipe) -> Experiment:
+    """Analyse one experiment with settings of its own, such as dragged baselines."""
+    record, analysis = campaign.record(), recipe.analysis
+    used = [objective.analysis for objective in record.design.objectives if objective.analysis]
+    shared = [own.settings for own in used if analysis and own.name == analysis.name]
+    if not analysis or not shared:
+        raise InputError("No objective comes from this analysis. Use it for an objective first.")
+    if recipe.corrections != record.design.corrections:
+        raise InputError(
+            "The corrections differ from the campaign's. Use them for all results first."
+        )
+    # What tells two objectives apart, such as their current densities, stays as each has it.
+    alike = [
+        key for key in analysis.settings if all(s.get(key) == shared[0].get(key) for s in shared)
+    ]
+    own = {
+        key: analysis.settings[key] for key in alike if analysis.settings[key] != shared[0].get(key)
+    }
+    adjusted = adjustments_of(record, id) | {analysis.name: own}
+    return _apply(campaign, f"Adjusted the analysis of {id}", {id: {"adjusted": adjusted}})[0]
+
+
+def set_corrections(
+    campaign: Campaign, recipe: Recipe, progress: Progress | None = None
+) -> list[Experiment]:
+    """Give all the campaign's curves the recipe's corrections and background from now on."""
+    design = campaign.design.replace(corrections=recipe.corrections)
+    return _redesign(
+        campaign, "Changed the curves' corrections", design, recipe.background, progress
+    )
+
+
+def use_for_objective(
+    campaign: Campaign, name: str, output: str, recipe: Recipe, progress: Progress | None = None
+) -> list[Experiment]:
+    """Have an objective come from an analysis, for the curves already there and those to come."""
+    design = campaign.design
+    objective = design.objective(name).replace(analysis=recipe.analysis, output=output)
+    output_of(objective)
+    objectives = [objective if o.name == name else o for o in design.objectives]
+    design = design.replace(objectives=objectives, corrections=recipe.corrections)
+    return _redesign(campaign, f"Took {name} from the curves", design, recipe.background, progress)
+
+
+def reanalyse(
+    change: Change, design: Design, experiments: Sequence[Experiment]
+) -> list[Experiment]:
+    """The experiments, still to be put, with the results that their curves give in a new design."""
+    record, old = change.record, change.record.design
+    if (old.objectives, old.corrections) == (design.objectives, design.corrections):
+        return list(experiments)
+    background = background_of(record)
+    updates = {
+        e.id: _update(record, design, background, e) for e in experiments if record.get(KIND, e.id)
+    }
+    return [updates[e.id].write(change) if e.id in updates else e for e in experiments]
+
+
+def _redesign(
+    campaign: Campaign,
+    what: str,
+    design: Design,
+    background: Curve | None,
+    progress: Progress | None,
+) -> list[Experiment]:
+    changes: dict[str, Any] = {id: {} for id in with_curves(campaign.record())}
+    return _apply(campaign, what, changes, progress, (design, background))
+
+
+def _apply(
+    campaign: Campaign,
+    what: str,
+    changes: Mapping[str, Mapping[str, Any]],
+    progress: Progress | None = None,
+    setup: tuple[Design, Curve | None] | None = None,
+) -> list[Experiment]:
+    """Analyse first and save after, so that other writers do not wait for the analyses."""
+    record = campaign.record()
+    design, background = setup or (record.design, background_of(record))
+    updates = []
+    for done, (id, own) in enumerate(changes.items()):
+        (progress or Progress()).report(done, len(changes), "Analysing curves")
+        updates.append(_update(record, design, background, record.experiment(id), **own))
+    with campaign.change(what) as change:
+        if change.record.seq != record.seq:
+            raise InputError(
+                "The campaign has just changed elsewhere. Nothing was saved; try again."
+            )
+        if setup:
+            change.put_design(design)
+            change.put(_BACKGROUND, "", put_curve(change, background) if background else None)
+        return [change.put_experiment(update.write(change)) for update in updates]

@@ -1,0 +1,115 @@
+"""From an experiment's curves to its results, for the objectives that name an analysis."""
+
+import re
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
+from typing import Any
+
+from slgui.api import Analysis
+from slgui.app.voltammetry.curve_analysis import Recipe, outputs_of
+from slgui.core.corrections import Corrections
+from slgui.core.curve import Curve
+from slgui.core.design import Design
+from slgui.core.errors import InputError, SlguiError, unknown
+from slgui.core.experiment import Experiment, Result
+from slgui.core.objective import Objective
+from slgui.core.selection import Selection
+from slgui.core.text import fold
+from slgui.core.units import convert
+from slgui.core.value import Value
+from slgui.plugin_host.registry import registry
+
+
+@dataclass(frozen=True)
+class Outcome:
+    results: dict[str, Result] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+    """By objective, why it has no result."""
+
+
+def output_of(objective: Objective) -> str:
+    """The output that gives an objective; an error unless it exists and its unit converts."""
+    assert objective.analysis
+    outputs = outputs_of(objective.analysis)
+    output = objective.output or next(iter(outputs))
+    if output not in outputs:
+        raise unknown(f"output of '{objective.analysis.name}' called", output, outputs)
+    try:
+        _in_unit(1.0, outputs[output], objective.unit)
+    except InputError:
+        raise InputError(
+            f"The objective '{objective.name}' is in {objective.unit}, but '{output}' is in "
+            f"{outputs[output] or 'no unit'}. Change the unit, or choose another output."
+        ) from None
+    return output
+
+
+def _in_unit(value: float, unit: str, to: str) -> float:
+    # To pint a decade is a logarithmic unit, by which nothing can be divided.
+    unit, to = (re.sub(r"\s*(/|per)\s*dec(ade)?$|\s+dec\^?-1$", "", text) for text in (unit, to))
+    return float(convert(value, unit, to)) if to else value
+
+
+def adapted(recipe: Recipe, design: Design, experiment: Experiment) -> Recipe:
+    """With settings that are left out, such as the pH, taken from the experiment's conditions."""
+    given = recipe.corrections.model_dump(exclude_defaults=True)
+    values = _filled(Corrections, given, design, experiment, ("ph", "area", "resistance"))
+    recipe = replace(recipe, corrections=Corrections.parse(values, "The corrections"))
+    if not (chosen := recipe.analysis):
+        return recipe
+    kind = registry().get(Analysis, chosen.name).settings_class()
+    settings = _filled(kind, chosen.settings, design, experiment)
+    return replace(recipe, analysis=Selection(name=chosen.name, settings=settings))
+
+
+def _filled(
+    kind: type[Value],
+    given: Mapping[str, Any],
+    design: Design,
+    experiment: Experiment,
+    also: Sequence[str] = (),
+) -> dict[str, Any]:
+    """Only quantities that state a unit are filled: a bare name such as `cycle` may be chance."""
+    values = dict(given)
+    parameters = {fold(parameter.name): parameter for parameter in design.parameters}
+    for name, info in kind.model_fields.items():
+        extra = info.json_schema_extra if isinstance(info.json_schema_extra, dict) else {}
+        unit, parameter = str(extra.get("unit", "")), parameters.get(fold(name))
+        if not parameter or values.get(name) is not None or not (unit or name in also):
+            continue
+        value, own = experiment.conditions.get(parameter.name), getattr(parameter, "unit", "")
+        if isinstance(value, int | float) and (own or not unit):
+            try:
+                values[name] = float(convert(value, own, unit)) if unit else value
+            except InputError:
+                continue  # Another quantity of the same name, such as a catalyst in mol%.
+    return values
+
+
+def outcome_of(
+    design: Design,
+    experiment: Experiment,
+    curves: Sequence[Curve],
+    background: Curve | None,
+    adjusted: Mapping[str, Mapping[str, Any]],
+) -> Outcome:
+    """Never raises for a curve's or a plugin's fault. `adjusted` holds settings by analysis."""
+    outcome = Outcome()
+    for objective in design.measured_objectives:
+        if not (chosen := objective.analysis):
+            continue
+        try:
+            output = output_of(objective)
+            settings = {**chosen.settings, **adjusted.get(chosen.name, {})}
+            chosen = Selection(name=chosen.name, settings=settings)
+            recipe = adapted(Recipe(chosen, design.corrections, background), design, experiment)
+            found = recipe.findings(recipe.correct(curves))
+            if output not in found.values:
+                raise InputError(
+                    " ".join([f"The curve gives no {output.replace('_', ' ')}.", *found.notes])
+                )
+            value = _in_unit(found.values[output], outputs_of(chosen)[output], objective.unit)
+            outcome.results[objective.name] = Result(value, found.bounds.get(output, ""))
+        except SlguiError as error:
+            outcome.problems[objective.name] = str(error)
+    return outcome

@@ -1,0 +1,145 @@
+"""Reading potentiostats' files, and writing curves as one table."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from os import PathLike
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from slgui.api import Reader
+from slgui.api.component import blaming
+from slgui.core.curve import Curve
+from slgui.core.errors import FileError, InputError, PluginError, SlguiError
+from slgui.core.progress import Progress
+from slgui.core.selection import Selection
+from slgui.plugin_host.registry import registry
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_BYTES = 1_000_000_000
+MAX_FILES = 20_000
+
+
+@dataclass(frozen=True)
+class CurveFile:
+    path: Path
+    curves: Sequence[Curve] = ()
+    problem: str = ""
+    """Why it gave no curves."""
+
+
+def read_curves(
+    path: str | PathLike[str],
+    reader: Selection | Mapping[str, object] | str | None = None,
+    answers: Mapping[str, str] | None = None,
+) -> list[Curve]:
+    """A file's curves in s, V and A, with the sign as stored; of several kinds, the voltammograms.
+
+    The format is told by the content. To say which column of a table is which, give a reader such
+    as `{"name": "table", "potential": "U", "current": "3", "current_unit": "mA"}`.
+    """
+    path = Path(path)
+    try:
+        if (size := path.stat().st_size) > MAX_BYTES:
+            raise InputError(f"{path.name} has {size / 1e9:.1f} GB; the most that is read is 1 GB.")
+        data = path.read_bytes() if size else b""
+    except OSError as error:
+        raise FileError(f"{path} cannot be read: {error.strerror}.") from None
+    if not data:
+        raise InputError(f"{path.name} is empty.")
+    chosen = registry().make(Reader, Selection.model_validate(reader)) if reader else None
+    chosen = chosen or _recognising(data)
+    try:
+        with np.errstate(all="ignore"):
+            if chosen and "tables" not in chosen.supports:
+                with blaming(chosen):
+                    curves = chosen.read(data)
+            else:
+                from slgui.app.voltammetry.curve_sheets import curves_in_sheet
+
+                curves = curves_in_sheet(path, data, chosen, answers or {})
+    except SlguiError as error:
+        if path.name in str(error):
+            raise
+        kind = PluginError if isinstance(error, PluginError) else InputError
+        raise kind(f"{path.name}: {error}") from error
+    if not curves:
+        raise InputError(f"{path.name} holds no curve.")
+    kept = [curve for curve in curves if curve.is_voltammogram] or curves
+    others = len(curves) - len(kept)
+    note = (f"Measurements that are not voltammograms are left out: {others}.",) * bool(others)
+    names = [f"{path.name}: {c.name or n}" for n, c in enumerate(kept, 1)]
+    if len(set(names)) < len(names):
+        names = [f"{name} ({n})" for n, name in enumerate(names, 1)]
+    return [
+        replace(curve, name=name if len(kept) > 1 else path.name, notes=curve.notes + note)
+        for curve, name in zip(kept, names, strict=True)
+    ]
+
+
+def _recognising(data: bytes) -> Reader | None:
+    for kind in registry().usable(Reader):
+        try:
+            with blaming(kind):
+                if (reader := kind()).recognises(data):
+                    return reader
+        except PluginError:
+            continue  # One plugin's fault must not keep every other format from opening.
+    return None
+
+
+def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
+    """These files, and those in and below these folders, with 'scan 2' before 'scan 10'."""
+    found: dict[Path, None] = {}
+    for path in map(Path, paths):
+        inside = []
+        for file in path.rglob("*") if path.is_dir() else ():
+            if not file.name.startswith((".", "~$")) and file.suffix != ".slgui" and file.is_file():
+                inside.append(file)
+            if len(found) + len(inside) > MAX_FILES:
+                raise InputError(f"There are over {MAX_FILES:,} files. Choose a smaller folder.")
+        found |= dict.fromkeys(sorted(inside, key=_natural) if path.is_dir() else [path])
+    return list(found)
+
+
+def _natural(path: Path) -> str:
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(12), str(path).casefold())
+
+
+def read_files(
+    paths: Iterable[str | PathLike[str]],
+    reader: Selection | None = None,
+    answers: Mapping[str, str] | None = None,
+    progress: Progress | None = None,
+) -> Iterator[CurveFile]:
+    """Each file's curves, or why it has none; one bad file does not stop the others."""
+    files = files_in(paths)
+    for done, path in enumerate(files):
+        if progress:
+            progress.report(done, len(files), "Reading files")
+        try:
+            yield CurveFile(path, read_curves(path, reader, answers))
+        except SlguiError as error:
+            yield CurveFile(path, problem=str(error))
+
+
+def curves_table(curves: Sequence[Curve]) -> pd.DataFrame:
+    """`time`, `potential`, `current`, `cycle`; with several curves, also `curve`, from 1.
+
+    Cycles are numbered on through the table, so that no two curves share one.
+    """
+    import pandas as pd
+
+    names = ("time", "potential", "current")
+    table = {name: np.concatenate([getattr(curve, name) for curve in curves]) for name in names}
+    earlier = np.cumsum([0, *(curve.cycle.max() for curve in curves)])
+    table["cycle"] = np.concatenate([curve.cycle + earlier[n] for n, curve in enumerate(curves)])
+    if len(curves) > 1:
+        table["curve"] = np.repeat(np.arange(len(curves)) + 1, [c.cycle.size for c in curves])
+    return pd.DataFrame(table)
