@@ -113,8 +113,8 @@ class Insight:
     @cached_property
     def ranking(self) -> list[int]:
         """Places in `record.finished`, best first: within the limits, then by weighted merit."""
-        wanted = [c for c, o in enumerate(self.design.objectives) if o.goal != "limit"]
-        objectives, y = [self.design.objectives[c] for c in wanted], self.predictor.evidence.y
+        wanted = self.design.wanted_places
+        objectives, y = self.design.wanted_objectives, self.predictor.evidence.y
         merits = goals.merits(objectives, y[:, wanted])
         score = np.nan_to_num(merits @ goals.scaled_weights(objectives, merits), nan=-np.inf)
         order = np.lexsort((-score, ~goals.within_limits(self.design.objectives, y)))
@@ -169,8 +169,8 @@ class Insight:
     @cached_property
     def front(self) -> Front:
         objectives, y = self.design.objectives, self.predictor.evidence.y
-        wanted = [c for c, objective in enumerate(objectives) if objective.goal != "limit"]
-        merits = goals.merits([objectives[c] for c in wanted], y[:, wanted])
+        wanted = self.design.wanted_places
+        merits = goals.merits(self.design.wanted_objectives, y[:, wanted])
         merits[~goals.within_limits(objectives, y)] = np.nan
         results = pd.DataFrame(y, columns=[objective.name for objective in objectives])
         return Front(tuple(e.id for e in self.record.finished), results, pareto.on_front(merits))

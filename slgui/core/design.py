@@ -74,6 +74,11 @@ class Design(Space):
         return tuple(objective for objective in self.objectives if objective.goal != "limit")
 
     @property
+    def wanted_places(self) -> list[int]:
+        """Where `wanted_objectives` stand among all, as columns of a matrix of results."""
+        return [self.objectives.index(objective) for objective in self.wanted_objectives]
+
+    @property
     def sought_objectives(self) -> tuple[Objective, ...]:
         """Those that are measured and have a best value."""
         return tuple(o for o in self.measured_objectives if o.goal != "limit")

@@ -103,8 +103,8 @@ def describe(design: Design, conditions: Conditions) -> str:
 
 def hypervolume_chart(record: Record) -> Chart | None:
     """How the front of several objectives has grown; None if there is only one."""
-    wanted = [objective.goal != "limit" for objective in record.design.objectives]
-    if sum(wanted) < 2:
+    wanted = record.design.wanted_places
+    if len(wanted) < 2:
         return None
     points = _results(record)[2][:, wanted]
     series = []

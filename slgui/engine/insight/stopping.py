@@ -26,8 +26,7 @@ def chance_of_gain(design: Design, y: Floats, draws: Floats) -> float:
 
     A gain is a further success, a better result, or a new point on the Pareto front, within limits.
     """
-    wanted = [(c, o) for c, o in enumerate(design.objectives) if o.goal != "limit"]
-    columns, objectives = [c for c, _ in wanted], [o for _, o in wanted]
+    columns, objectives = design.wanted_places, design.wanted_objectives
     outcomes = draws.reshape(-1, draws.shape[2])
     new, old = (
         goals.merits(objectives, outcomes[:, columns]),
