@@ -2,6 +2,7 @@
 
 from slgui.api.acquisition import *
 from slgui.api.analysis import *
+from slgui.api.classes import *
 from slgui.api.component import *
 from slgui.api.hooks import *
 from slgui.api.instrument import *

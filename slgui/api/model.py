@@ -14,7 +14,16 @@ from slgui.core.design import Aim
 from slgui.core.progress import Progress
 from slgui.core.value import Floats, Ints
 
-__all__ = ["Dataset", "Feature", "Fitting", "Model", "Posterior", "Task", "normal_cdf"]
+__all__ = [
+    "Dataset",
+    "Feature",
+    "Fitting",
+    "Model",
+    "Posterior",
+    "Task",
+    "normal_cdf",
+    "normal_excess",
+]
 
 
 @dataclass(frozen=True)
@@ -78,6 +87,12 @@ def normal_cdf(z: Floats) -> Floats:
     from scipy.special import ndtr
 
     return ndtr(z)
+
+
+def normal_excess(mean: Floats, sd: Floats | float) -> Floats:
+    """E max(y, 0) for a normal y; `sd` may be 0."""
+    z = (mean / np.maximum(sd, 1e-100)).clip(-40, 40)
+    return mean * normal_cdf(z) + sd * np.exp(-0.5 * z**2) / np.sqrt(2 * np.pi)
 
 
 class Posterior(ABC):

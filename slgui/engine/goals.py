@@ -6,7 +6,7 @@ from typing import Self
 
 import numpy as np
 
-from slgui.api import Posterior, normal_cdf
+from slgui.api import Posterior, normal_cdf, normal_excess
 from slgui.core.objective import Objective
 from slgui.core.value import Floats, Ints, Mask
 from slgui.engine import pareto
@@ -39,8 +39,7 @@ def merit_moments(objective: Objective, mean: Floats, sd: Floats) -> tuple[Float
     if objective.value is None:
         return mean, sd
     offset = mean - objective.value
-    z = (offset / sd.clip(1e-100)).clip(-40, 40)
-    miss = sd * np.sqrt(2 / np.pi) * np.exp(-0.5 * z**2) + offset * (2 * normal_cdf(z) - 1)
+    miss = 2 * normal_excess(offset, sd) - offset
     return -miss, np.sqrt((offset**2 + sd**2 - miss**2).clip(0))
 
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from slgui.api import normal_cdf
+from slgui.api import normal_excess
 from slgui.core.value import Floats, Mask
 
 
@@ -98,7 +98,4 @@ def expected_gain(
 
 
 def _excess(mean: Floats, sd: Floats, edge: float) -> Floats:
-    if np.isinf(edge):
-        return np.zeros_like(mean)
-    z = ((mean - edge) / sd.clip(1e-100)).clip(-1e100, 1e100)
-    return (mean - edge) * normal_cdf(z) + sd * np.exp(-0.5 * z**2) / np.sqrt(2 * np.pi)
+    return np.zeros_like(mean) if np.isinf(edge) else normal_excess(mean - edge, sd)

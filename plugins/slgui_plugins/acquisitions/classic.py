@@ -3,7 +3,7 @@
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Acquisition, Dataset, Floats, Posterior, Settings, Situation, normal_cdf
+from slgui.api import Acquisition, Dataset, Floats, Posterior, Settings, Situation, normal_excess
 
 
 class Random(Acquisition):
@@ -55,7 +55,7 @@ class ExpectedImprovement(Acquisition):
         z = gap / sd
         # Logarithms, with the tail's asymptote, keep the order where the improvement underflows.
         near, far = z.clip(-20), z.clip(None, -20)
-        exact = np.log(near * normal_cdf(near) + np.exp(-(near**2) / 2) / np.sqrt(2 * np.pi))
+        exact = np.log(normal_excess(near, 1.0))
         return np.log(sd) + exact - (far**2 - 400) / 2 - 2 * np.log(far / -20)
 
 

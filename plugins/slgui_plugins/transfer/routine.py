@@ -5,8 +5,7 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Acquisition, Dataset, Floats, Posterior, Settings, Situation
-from slgui.api.verdict import verdict
+from slgui.api import Acquisition, Dataset, Floats, Posterior, Settings, Situation, verdict
 
 
 class RoutineSettings(Settings):

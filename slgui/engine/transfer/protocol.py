@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from slgui.api import verdict
 from slgui.api.component import blaming
-from slgui.api.verdict import verdict
 from slgui.core.value import Floats, Ints, Mask
 from slgui.engine.backtest.loop import Round
 
