@@ -3,13 +3,17 @@
 Finite volumes in space, BDF2 in time, Newton's method for second-order steps, and one
 block-tridiagonal solve for each iteration. Time is counted in volts swept and concentrations are
 in M; solver.py scales the rest to match. Nodes are j, species s and t, reactions r and q.
+
+compiled.py runs this module as a program, which prints the machine code.
 """
 
+import sys
 from typing import Any
 
-from numba import njit
+from numba import cfunc, njit, types
 
-from slgui_plugins.voltammetry.lanes import WIDTH, any_above, if_above, spread, view
+from slgui_plugins.voltammetry.compiled import object_code
+from slgui_plugins.voltammetry.lanes import any_above, if_above, small, spread, view
 
 Lanes = Any
 """A vector of lanes.py, or an array of them: types that exist only in compiled code."""
@@ -18,6 +22,7 @@ TOLERANCE = 2e-4
 """The reaction that linearising may miss, as a share of the largest flux so far."""
 MOST_ITERATIONS = 300
 
+_INTS = types.CPointer(types.intp)
 _part = njit(forceinline=True, no_cpython_wrapper=True, no_cfunc_wrapper=True, error_model="numpy")
 
 
@@ -70,15 +75,17 @@ def _invert(m: Lanes, n: int) -> Lanes:
 
 
 @_part
-def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, work: Any) -> Lanes:
+def _eliminate(
+    n: int, block: Lanes, source: Lanes, grid: Any, chemistry: Any, step: Any, work: Any
+) -> Lanes:
     """From the bulk inwards, so that c[j] = partial[j] + inverse[j] · (what flows in from j-1).
 
     Gives the least pivot.
     """
     nodes, volume, conductance, slowness = grid
-    reactants, rates, yields = chemistry
-    now, last, earlier = weights
-    c1, c2, guess, partial, inverse, block, source = work
+    reactions, reactants, rates, yields = chemistry
+    now, last, earlier, refactor = step
+    partial, inverse, c1, c2, guess = work
     least = spread(1.0)
     for j in range(nodes - 1, -1, -1):
         v, g = volume[j + 1], conductance[j + 1]
@@ -88,21 +95,23 @@ def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, 
         if refactor:
             for s in range(n):
                 for t in range(n):
-                    block[s, t] = 0.0 - g * g * inverse[j + 1, s, t]
-                block[s, s] += v * slowness[s] * now + g + conductance[j]
-            for r in range(len(reactants)):
-                a, b = reactants[r, 0], reactants[r, 1]
-                k = v * rates[r]
-                if b < 0:
+                    block[s, t] = 0.0
+                block[s, s] = v * slowness[s] * now + g + conductance[j]
+            for r in range(reactions):
+                a, b = reactants[2 * r], reactants[2 * r + 1]
+                by_a, by_b = v * rates[r], spread(0.0)
+                if b >= 0:
+                    by_a, by_b = by_a * guess[j, b], by_a * guess[j, a]
                     for s in range(n):
-                        block[s, a] -= yields[r, s] * k
-                else:
-                    by_a, by_b = k * guess[j, b], k * guess[j, a]
-                    offset = by_a * guess[j, a]
-                    for s in range(n):
-                        block[s, a] -= yields[r, s] * by_a
-                        block[s, b] -= yields[r, s] * by_b
-                        source[s] -= yields[r, s] * offset
+                        source[s] -= yields[r, s] * (by_a * guess[j, a])
+                # Indexing by `a` and `b` would keep the block out of registers.
+                for t in range(n):
+                    by_t = (by_a if t == a else spread(0.0)) + (by_b if t == b else spread(0.0))
+                    for s in range(n if t == a or t == b or n <= 3 else 0):
+                        block[s, t] -= yields[r, s] * by_t
+            for s in range(n):
+                for t in range(n):
+                    block[s, t] -= g * g * inverse[j + 1, s, t]
             least = _smaller(least, _invert(block, n))
             for s in range(n):
                 for t in range(n):
@@ -116,26 +125,28 @@ def _eliminate(n: int, grid: Any, chemistry: Any, weights: Any, refactor: bool, 
 
 
 @_part
-def _substitute(n: int, nodes: int, conductance: Lanes, c: Lanes, work: Any) -> None:
-    """From the electrode outwards. `source` holds what the electrode makes."""
-    partial, inverse, source = work[3], work[4], work[6]
+def _substitute(n: int, inflow: Lanes, made: Lanes, grid: Any, c: Lanes, work: Any) -> None:
+    """From the electrode outwards, starting with what the electrode has `made`."""
+    nodes, conductance, partial, inverse = grid[0], grid[2], work[0], work[1]
+    for s in range(n):
+        inflow[s] = made[s]
     for j in range(nodes):
         for s in range(n):
             total = partial[j, s]
             for t in range(n):
-                total += inverse[j, s, t] * source[t]
+                total += inverse[j, s, t] * inflow[t]
             c[j, s] = total
         for s in range(n):
-            source[s] = conductance[j + 1] * c[j, s]
+            inflow[s] = conductance[j + 1] * c[j, s]
 
 
 @_part
 def _missed(nodes: int, volume: Lanes, chemistry: Any, c: Lanes, guess: Lanes) -> Lanes:
     """How much reaction the linearised rates miss. Two undershoots below zero do not react."""
-    reactants, rates, _ = chemistry
+    reactions, reactants, rates, _ = chemistry
     missed = spread(0.0)
-    for r in range(len(reactants)):
-        a, b = reactants[r, 0], reactants[r, 1]
+    for r in range(reactions):
+        a, b = reactants[2 * r], reactants[2 * r + 1]
         for j in range(nodes if b >= 0 else 0):
             da, db = _larger(c[j, a], 0.0) - guess[j, a], _larger(c[j, b], 0.0) - guess[j, b]
             gap = da * (db + _smaller(c[j, b], 0.0)) + db * _smaller(c[j, a], 0.0)
@@ -150,11 +161,10 @@ def _transfer(phi: Lanes, electrode: Any, slowness: Lanes, work: Any) -> tuple[L
     The fluxes are the unknowns, and each Butler-Volmer law is divided by its own size, so that a
     Nernstian couple is as well conditioned as a slow one.
     """
-    couples, kinetics, system, terms, flux = electrode
-    partial, inverse = work[3], work[4]
-    count = len(couples)
+    count, couples, kinetics, system, terms, flux = electrode
+    partial, inverse = work[0], work[1]
     for r in range(count):
-        o, d = couples[r, 0], couples[r, 1]
+        o, d = couples[3 * r], couples[3 * r + 1]
         nf, alpha = kinetics[r, 3], kinetics[r, 2]
         eta = nf * (phi - kinetics[r, 0])
         forward = kinetics[r, 1] * _exp(_smaller(_larger(0.0 - alpha * eta, -80.0), 80.0))
@@ -164,7 +174,7 @@ def _transfer(phi: Lanes, electrode: Any, slowness: Lanes, work: Any) -> tuple[L
         terms[r, 0] = forward * partial[0, o] - back * partial[0, d]
         terms[r, 1] = 0.0
         for q in range(count):
-            used, made = couples[q, 0], couples[q, 1]
+            used, made = couples[3 * q], couples[3 * q + 1]
             on_o = inverse[0, o, made] * slowness[made] - inverse[0, o, used] * slowness[used]
             on_d = inverse[0, d, made] * slowness[made] - inverse[0, d, used] * slowness[used]
             system[r, q] = back * on_d - forward * on_o
@@ -177,16 +187,16 @@ def _transfer(phi: Lanes, electrode: Any, slowness: Lanes, work: Any) -> tuple[L
         for q in range(count):
             flux[r] += system[r, q] * terms[q, 0]
     for r in range(count):
-        reduced = partial[0, couples[r, 1]]
+        reduced = partial[0, couples[3 * r + 1]]
         for q in range(count):
             reduced += system[count + r, q] * flux[q]
         lost = kinetics[r, 2] * terms[r, 2] * flux[r] + terms[r, 3] * reduced
         terms[r, 1] = kinetics[r, 3] * lost
     total, slope = spread(0.0), spread(0.0)
     for r in range(count):
-        total -= couples[r, 2] * flux[r]
+        total -= couples[3 * r + 2] * flux[r]
         for q in range(count):
-            slope += couples[r, 2] * system[r, q] * terms[q, 1]
+            slope += couples[3 * r + 2] * system[r, q] * terms[q, 1]
     return total, slope
 
 
@@ -214,66 +224,62 @@ def _settle(
     return phi, if_above(left, 1e-9, float("nan"), total)
 
 
-@njit(cache=True, nogil=True, error_model="numpy")
-def march(
-    nodes: int,
-    weights: Any,
-    reactants: Any,
-    couples: Any,
-    arrays: Any,
-    scratch: Any,
-) -> None:
+@cfunc(types.void(_INTS, types.CPointer(types.float64), _INTS, _INTS, _INTS), error_model="numpy")
+def march(sizes: Any, weights: Any, reactants: Any, couples: Any, at: Any) -> None:
     """Overwrite each step's driving potential with the flux that it draws; NaN on failure.
 
-    `arrays` and `scratch` are laid out by solver.py.
+    The tables of problem.py come as bare pointers, row after row, since numba's arrays would need
+    its runtime. `at` holds the addresses of the arrays of lanes that solver.py lays out.
     """
-    n, count = len(arrays[0]) // WIDTH, len(couples)
-    bulk, slowness, cell = view(arrays[0], (n,)), view(arrays[1], (n,)), view(arrays[2], (3,))
-    volume, conductance = view(arrays[3], (nodes + 1,)), view(arrays[4], (nodes + 1,))
-    chemistry = reactants, view(arrays[5], (0,)), view(arrays[6], (0, n))
-    drive = view(arrays[8], (0,))
-    c, c1, c2 = view(scratch[0], (0, n)), view(scratch[1], (0, n)), view(scratch[2], (0, n))
-    guess, partial = view(scratch[3], (0, n)), view(scratch[4], (0, n))
-    inverse, block = view(scratch[5], (0, n, n)), view(scratch[6], (n, n))
-    source, flux = view(scratch[7], (n,)), view(scratch[8], (count,))
-    system, terms = view(scratch[9], (0, count)), view(scratch[10], (0, 4))
-    electrode = couples, view(arrays[7], (0, 4)), system, terms, flux
+    nodes, n, steps, reactions, count = sizes[0], sizes[1], sizes[2], sizes[3], sizes[4]
+    bulk, slowness, cell = view(at[0], (n,)), view(at[1], (n,)), view(at[2], (3,))
+    volume, conductance = view(at[3], (nodes + 1,)), view(at[4], (nodes + 1,))
+    chemistry = reactions, reactants, view(at[5], (0,)), view(at[6], (0, n))
+    kinetics, drive = view(at[7], (0, 4)), view(at[8], (0,))
+    c, c1, c2 = view(at[9], (0, n)), view(at[10], (0, n)), view(at[11], (0, n))
+    guess, partial = view(at[12], (0, n)), view(at[13], (0, n))
+    inverse, block = view(at[14], (0, n, n)), view(at[15], (n, n))
+    source, flux = view(at[16], (n,)), view(at[17], (count,))
+    electrode = count, couples, kinetics, view(at[18], (0, count)), view(at[19], (0, 4)), flux
     grid = nodes, volume, conductance, slowness
     nonlinear = False
-    for r in range(len(reactants)):
-        nonlinear |= reactants[r, 1] >= 0
+    for r in range(reactions):
+        nonlinear |= reactants[2 * r + 1] >= 0
     for j in range(nodes):
         for s in range(n):
             c1[j, s] = c2[j, s] = bulk[s]
     ohms, lag, largest = cell[0], cell[1], cell[2]
     phi, seen1, seen2, total = drive[0], spread(0.0), spread(0.0), spread(0.0)
-    for step in range(len(weights)):
-        now, last, earlier = weights[step, 0], weights[step, 1], weights[step, 2]
-        refactor = nonlinear or step == 0 or now != weights[step - 1, 0]
+    for step in range(steps):
+        now, last, earlier = weights[4 * step], weights[4 * step + 1], weights[4 * step + 2]
+        refactor = nonlinear or step == 0 or now != weights[4 * (step - 1)]
         for j in range(nodes if nonlinear else 0):
             for s in range(n):
-                guess[j, s] = _larger(c1[j, s] + weights[step, 3] * (c1[j, s] - c2[j, s]), 0.0)
+                guess[j, s] = _larger(c1[j, s] + weights[4 * step + 3] * (c1[j, s] - c2[j, s]), 0.0)
         # The double layer smooths the flux: lag · d(seen)/dt + seen = flux.
         gain = 1.0 / (1.0 + lag * now)
         stored = gain * lag * (last * seen1 - earlier * seen2)
-        work = c1, c2, guess, partial, inverse, block, source
+        work, stage = (partial, inverse, c1, c2, guess), (now, last, earlier, refactor)
         start, pivot = phi, spread(1.0)
         for iteration in range(MOST_ITERATIONS):
             # With the commonest sizes as constants, the compiler unrolls the loops over species.
             if n == 2:
-                pivot = _eliminate(2, grid, chemistry, (now, last, earlier), refactor, work)
+                pivot = _eliminate(2, small((2, 2)), small((2,)), grid, chemistry, stage, work)
             elif n == 3:
-                pivot = _eliminate(3, grid, chemistry, (now, last, earlier), refactor, work)
+                pivot = _eliminate(3, small((3, 3)), small((3,)), grid, chemistry, stage, work)
             else:
-                pivot = _eliminate(n, grid, chemistry, (now, last, earlier), refactor, work)
+                pivot = _eliminate(n, block, source, grid, chemistry, stage, work)
             aim = drive[step] - ohms * stored
             phi, total = _settle(start, aim, ohms * gain, electrode, slowness, work)
             for s in range(n):
                 source[s] = 0.0
             for r in range(count):
-                source[couples[r, 0]] -= flux[r] * slowness[couples[r, 0]]
-                source[couples[r, 1]] += flux[r] * slowness[couples[r, 1]]
-            _substitute(n, nodes, conductance, c, work)
+                source[couples[3 * r]] -= flux[r] * slowness[couples[3 * r]]
+                source[couples[3 * r + 1]] += flux[r] * slowness[couples[3 * r + 1]]
+            if n == 3:
+                _substitute(3, small((3,)), source, grid, c, work)
+            else:
+                _substitute(n, source, source, grid, c, work)
             missed = _missed(nodes, volume, chemistry, c, guess)
             allowed = TOLERANCE * _larger(largest, _size(total))
             if not any_above(missed, allowed):
@@ -289,3 +295,7 @@ def march(
         seen1, seen2 = gain * total + stored, seen1
         drive[step] = seen1
         c, c1, c2 = c2, c, c1
+
+
+if __name__ == "__main__":
+    sys.stdout.buffer.write(object_code(march.inspect_llvm(), march.native_name))

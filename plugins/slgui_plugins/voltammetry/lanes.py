@@ -2,24 +2,19 @@
 
 It is an LLVM vector, so each operation is one instruction with AVX-512, and a few narrower ones
 with AVX2, SSE2 or NEON. Lanes never mix: a curve does not depend on its neighbours.
-
-numba's cache watches only the file of a compiled function: after a change here, clear it.
 """
 
 import operator
 from collections.abc import Callable
-from itertools import accumulate, pairwise
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, lower_builtin, models, register_model, type_callable
 
-from slgui.api import Floats
+from slgui_plugins.voltammetry.compiled import WIDTH
 
-WIDTH = 8
 _VECTOR = ir.VectorType(ir.DoubleType(), WIDTH)
 _INDEX = ir.IntType(32)
 
@@ -47,26 +42,30 @@ register_model(_LaneArray)(
 )
 
 
-def aligned(sizes: list[int]) -> tuple[Floats, ...]:
-    """Flat arrays of zeros that hold so many vectors each, none straddling two cache lines."""
-    memory = np.zeros(sum(sizes) * WIDTH + 8)
-    skip = -memory.ctypes.data % 64 // 8
-    edges = accumulate((size * WIDTH for size in sizes), initial=skip)
-    return tuple(memory[begin:end] for begin, end in pairwise(edges))
-
-
-@intrinsic
-def view(_: Any, array: Any, shape: Any) -> Any:
-    """A flat array as an array of lanes of this shape, of which the first length is not used."""
+def _array(shape: Any, first: Callable[..., Any], *kinds: Any) -> Any:
     kind = _LaneArray(len(shape))
 
     def build(context: Any, builder: Any, signature: Any, args: Any) -> Any:
         lanes = cgutils.create_struct_proxy(kind)(context, builder)
-        data = context.make_array(array)(context, builder, args[0]).data
-        lanes.data, lanes.shape = builder.bitcast(data, _VECTOR.as_pointer()), args[1]
+        lanes.data, lanes.shape = first(builder, args[0]), args[-1]
         return lanes._getvalue()
 
-    return kind(array, types.UniTuple(types.intp, len(shape))), build
+    return kind(*kinds, types.UniTuple(types.intp, len(shape))), build
+
+
+@intrinsic
+def view(_: Any, address: Any, shape: Any) -> Any:
+    """The array of lanes at an address. Of its shape, the first length is not used."""
+    return _array(shape, lambda code, at: code.inttoptr(at, _VECTOR.as_pointer()), types.intp)
+
+
+@intrinsic
+def small(_: Any, shape: Any) -> Any:
+    """Room for nine vectors on the stack, from where the compiler can move them to registers."""
+    room = ir.ArrayType(_VECTOR, 9)
+    return _array(
+        shape, lambda code, _: cgutils.gep_inbounds(code, cgutils.alloca_once(code, room), 0, 0)
+    )
 
 
 def _address(context: Any, builder: Any, signature: Any, args: Any) -> Any:

@@ -136,7 +136,7 @@ def time_grid(sweep: Sweep, step: float) -> Steps:
     weights = np.array([(1 + 2 * ratio) / (1 + ratio), 1 + ratio, ratio**2 / (1 + ratio)]) / sizes
     swept, settled = sizes.cumsum(), since_turn[4:] > 2 * len(ramp)
     applied = np.interp(swept, corners, potential)
-    return Steps(swept, applied, np.column_stack([*weights, ratio]), settled)
+    return Steps(swept, applied, np.ascontiguousarray(np.column_stack([*weights, ratio])), settled)
 
 
 def spacing(problem: Problem, step: float, length: float, fineness: float) -> Floats:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from functools import partial
+from itertools import pairwise
 
 import numpy as np
 from pydantic import Field
@@ -20,6 +21,7 @@ from slgui_plugins.voltammetry.problem import (
 
 _CHUNK = 64
 _REFINEMENTS = (1, 4)
+_FOURTH = np.array([1.0, -4, 6, -4, 1])
 _ROUGH = 2e-3
 """A fourth difference of the current, as a share of its largest value, that shows a reaction front
 or a spike which the steps do not resolve. A smooth wave has about a hundredth of this."""
@@ -49,6 +51,9 @@ class PlanarDiffusion(Simulator):
         step = self.settings.step * min(1e-3 / electrons, sweep.span / 100)
         lag = problem.resistance * problem.charging
         out = np.empty((len(lag), len(swept)))
+        # Without a second-order step or a resistance, no feature is sharper than a wave.
+        sharp = (problem.resistance > 0) | (problem.reactants[:, 1] >= 0).any()
+        allowed = _ROUGH * (self.settings.step / 2) ** 2
 
         def solve(which: Ints, steps: Steps, grids: Floats) -> Ints:
             """Fills in these variants, and gives those whose current is too rough to trust."""
@@ -57,17 +62,15 @@ class PlanarDiffusion(Simulator):
             if lag[which].any():
                 drive = drive - lag[which] * double_layer(sweep, steps.swept, lag[which])
             fluxes = _march(problem, which, steps.weights, drive, grids[:, which])
+            rough = []
             for variant, flux in zip(which, fluxes, strict=True):
                 out[variant] = np.interp(swept, steps.swept, flux * problem.amperes[variant])
+                if sharp[variant]:
+                    ripple = (np.abs(np.convolve(flux, _FOURTH, "valid")) * steps.settled).max()
+                    rough += [variant] * bool(ripple > allowed * np.abs(flux).max())
             if problem.charging[which].any():
                 out[which] += (problem.charging[which] * double_layer(sweep, swept, lag[which])).T
-            # Without a second-order step or a resistance, no feature is sharper than a wave.
-            sharp = (problem.resistance[which] > 0) | (problem.reactants[:, 1] >= 0).any()
-            if not sharp.any():
-                return which[:0]
-            ripple = (np.abs(np.diff(fluxes, 4)) * steps.settled).max(axis=1)
-            scale = (self.settings.step / 2) ** 2 * np.abs(fluxes).max(axis=1)
-            return which[sharp & (ripple > _ROUGH * scale)]
+            return np.array(rough, np.intp)
 
         waiting = np.arange(len(lag))
         for finer in _REFINEMENTS:
@@ -95,8 +98,7 @@ class PlanarDiffusion(Simulator):
 
 def _march(problem: Problem, which: Ints, weights: Floats, drive: Floats, grids: Floats) -> Floats:
     """(variants, steps) the electron flux of some variants."""
-    from slgui_plugins.voltammetry.kernel import march
-    from slgui_plugins.voltammetry.lanes import WIDTH, aligned
+    from slgui_plugins.voltammetry.compiled import WIDTH, march
 
     bulk, slowness = problem.bulk[:, which], 1 / problem.diffusion[:, which]
     resistance = problem.resistance[which]
@@ -108,8 +110,11 @@ def _march(problem: Problem, which: Ints, weights: Floats, drive: Floats, grids:
     inputs = (bulk, slowness, np.array(cell), volume, conductance, rates, yields, kinetics, drive)
     rows, n, transfers = len(volume), len(bulk), len(problem.couples)
     sizes = [*[rows * n] * 5, rows * n * n, n * n, n, transfers, 2 * transfers**2, 4 * transfers]
-    memory = aligned([*(array.size // array.shape[-1] for array in inputs), *sizes])
-    arrays, scratch = memory[: len(inputs)], memory[len(inputs) :]
+    edges = WIDTH * np.cumsum([0, *(array.size // array.shape[-1] for array in inputs), *sizes])
+    memory = np.zeros(edges[-1] + 8)
+    edges += -memory.ctypes.data % 64 // 8  # No vector is to straddle two cache lines.
+    arrays = [memory[begin:end] for begin, end in pairwise(edges[: len(inputs) + 1])]
+    addresses = memory.ctypes.data + 8 * edges
     fluxes = np.empty((len(which), len(drive)))
     for begin in range(0, len(which), WIDTH):
         # Spare lanes repeat the last variant.
@@ -117,7 +122,8 @@ def _march(problem: Problem, which: Ints, weights: Floats, drive: Floats, grids:
         for array, source in zip(arrays, inputs, strict=True):
             source.take(lanes, -1, array.reshape(*source.shape[:-1], WIDTH), "clip")
         nodes = int(grids[2, begin : begin + WIDTH].max()) + 1
-        march(nodes, weights, problem.reactants, problem.couples, arrays, scratch)
+        counts = np.array([nodes, n, len(weights), len(rates), transfers], np.intp)
+        march(counts, weights, problem.reactants, problem.couples, addresses)
         fluxes[begin : begin + WIDTH] = arrays[-1].reshape(-1, WIDTH).T[: len(which) - begin]
     if not np.isfinite(fluxes).all():
         raise SolverError(

@@ -3,6 +3,7 @@ import pytest
 
 from slgui.api import InputError, Mechanism, Progress, SolverError
 from slgui.app.voltammetry.simulation import simulate_cv, simulate_many
+from slgui_plugins.voltammetry import compiled
 from slgui_plugins.voltammetry.solver import DiffusionSettings, PlanarDiffusion
 
 F, D, RATE = 96485.33212, 1e-5, 0.1
@@ -119,3 +120,13 @@ def test_bad_variants_are_refused_before_any_solve():
         simulate_many(mechanism(), {"scan_rate": [0.1, 1], "area": [1]})
     with pytest.raises(InputError, match="number of points"):
         simulate_cv(mechanism(), 0)
+
+
+def test_compiled_code_is_kept_and_never_loaded_if_damaged(tmp_path, monkeypatch):
+    builds = iter([b"first", b"second"])
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(compiled, "_compile", lambda: next(builds))
+    assert [compiled._cached(), compiled._cached()] == [b"first", b"first"]
+    (saved,) = tmp_path.iterdir()
+    saved.write_bytes(saved.read_bytes()[:-1])
+    assert compiled._cached() == b"second"
