@@ -68,7 +68,7 @@ def measure(path):
     campaign.suggest(WELLS)
     planned = time.process_time()
     export = export_worklist(campaign, "nimbus", Path(path).parent)
-    assert len(export.worklist.fillings) == WELLS
+    assert len(export.parts[0].worklist.fillings) == WELLS
     return {
         "seconds": time.perf_counter() - wall,
         "cpu": time.process_time() - cpu,

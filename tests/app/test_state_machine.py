@@ -107,7 +107,8 @@ class Walk:
         return {self.new(copy.id): Row("planned", self.rows[id].x) for copy, id in pairs}
 
     def edit(self):
-        ids = [id for id in self.some("planned") if self.rows[id].x != 0.25][:1]
+        ids = [id for id in self.some("planned") if self.rows[id].x != 0.25]
+        ids = [id for id in ids if not self.rows[id].place][:1]
         for id in ids:
             editing.set_conditions(self.campaign, id, {"x": 0.25})
         return {id: self.rows[id]._replace(x=0.25) for id in ids}
@@ -126,10 +127,13 @@ class Walk:
             assert lead.get(id, 0) / 200 == pytest.approx(row.x)
         return {id: row._replace(place=places[id]) for id, row in planned.items()}
 
-    def clear_wells(self):
-        plates.release(self.campaign)
-        placed = {id: r for id, r in self.rows.items() if r.status == "planned" and r.place}
-        return {id: row._replace(place=None) for id, row in placed.items()}
+    def withdraw(self):
+        ids = []
+        for number, experiments in plates.awaited_worklists(self.campaign.record()).items():
+            ids = [experiment.id for experiment in experiments]
+            plates.withdraw(self.campaign, number)
+            break
+        return {id: self.rows[id]._replace(place=None) for id in ids}
 
     def widen(self):
         self.high = round(self.high + 0.01, 2)
@@ -181,7 +185,7 @@ class Walk:
 STEPS = [
     *("suggest", "undo", "add_by_id", "add_by_well", "worklist", "redo") * 2,
     *("correct", "add_own", "mark_awaited", "exclude", "restore", "replicate", "edit"),
-    *("clear_wells", "widen", "import_the_export", "import_a_bad_sheet", "reopen"),
+    *("withdraw", "widen", "import_the_export", "import_a_bad_sheet", "reopen"),
 ]
 
 

@@ -11,7 +11,8 @@ from slgui.app.robots.worklists import export_worklist
 from slgui.cli.main import main
 from slgui.core.errors import FileError, InputError
 from slgui.core.selection import Selection
-from tests.stocked import campaign_of, design_of, number, perovskite
+from slgui_plugins.worklists import slgui_components
+from tests.stocked import STOCKS, campaign_of, design_of, number, perovskite
 
 
 def distinct(count, first=0):
@@ -25,6 +26,10 @@ def places(campaign):
     return [f"{e.plate}:{e.well}" for e in campaign.record().experiments]
 
 
+def contents(folder):
+    return {path.name: path.read_bytes() for path in folder.iterdir()}
+
+
 def laid_out(folder, count, design=None, **rules):
     campaign = campaign_of(folder, design or perovskite(plate=24), distinct(count))
     export_worklist(campaign, "bench", folder / "out", Layout(**rules))
@@ -36,11 +41,11 @@ def test_each_source_is_loaded_with_its_spare_and_dead_volume(tmp_path):
     campaign = campaign_of(tmp_path, design, [(0.6, 1.5, 5.3)] * 24)
     robot = Selection(name="tecan", settings={"dead_volume": 500})
     export_worklist(campaign, robot, tmp_path)
-    stock = pd.read_csv(tmp_path / "stocks.csv").set_index("stock").loc["B"]
+    stock = pd.read_csv(tmp_path / "stocks-1.csv").set_index("stock").loc["B"]
     assert stock.load_ul == 2797
     assert "2.177 g of amine" in stock.recipe  # 2.797 mL x 4.5 M x 173 g/mol
     assert set(campaign.experiments().amine) == {1.503}
-    assert "Exported 24 wells on Plate1 as Tecan" in campaign.record().log[-1].what
+    assert "Tecan EVO or Fluent: worklist 1, 24 wells on Plate1" in campaign.record().log[-1].what
 
 
 def test_a_batch_runs_over_onto_further_plates(tmp_path):
@@ -74,7 +79,8 @@ def test_every_plate_gets_its_control_and_exporting_again_changes_nothing(tmp_pa
     assert table[table.role == "control"].plate.tolist() == ["Plate1", "Plate2"]
     assert set(table[table.role != "control"].amine.value_counts()) == {2}
     assert not table.duplicated(["plate", "well"]).any()
-    assert export_worklist(campaign, "tecan", tmp_path / "b", layout).files == first.files
+    assert export_worklist(campaign, "tecan", tmp_path / "b", layout).sheet == first.sheet
+    assert contents(tmp_path / "a") == contents(tmp_path / "b")
     assert campaign.experiments().equals(table)
 
 
@@ -84,7 +90,7 @@ def test_laying_out_again_makes_no_second_control(tmp_path):
     for _ in range(2):
         export_worklist(campaign, "bench", tmp_path)
         assert [well[-2:] for well in places(campaign)] == ["B1", "A2", "B2", "A3", "B3", "A1"]
-        plates.release(campaign)
+        plates.withdraw(campaign, 1)
 
 
 def test_blocking_a_well_moves_only_what_stands_on_it(tmp_path):
@@ -107,8 +113,8 @@ def test_a_plate_that_was_run_is_gone_on_with_only_if_named(tmp_path):
     campaign = laid_out(tmp_path, 2)
     for conditions, rules in zip(distinct(2, 2), ({}, {"plate": "Plate1"}), strict=True):
         add_planned(campaign, conditions)
-        export_worklist(campaign, "bench", tmp_path, Layout(**rules), only_new=True)
-    assert places(campaign) == ["Plate1:A1", "Plate1:B1", "Plate2:A1", "Plate1:C1"]
+        export_worklist(campaign, "bench", tmp_path, Layout(**rules))
+    assert places(campaign) == ["Plate1:A1", "Plate1:B1", "Plate2:C1", "Plate1:D1"]
 
 
 def test_two_temperatures_never_share_a_heating_block(tmp_path):
@@ -128,7 +134,7 @@ def test_wells_can_be_swapped_until_they_are_exported(tmp_path):
         plates.move(campaign, "Plate1", "A1", "A2")
     plates.set_layout(campaign, Layout(skip_edges=True))
     assert places(campaign)[0] == "Plate1:C1"
-    plates.release(campaign)
+    plates.withdraw(campaign, 1)
     export_worklist(campaign, "bench", tmp_path)
     assert places(campaign) == ["Plate1:B2", "Plate1:C2", "Plate1:D2"]
 
@@ -137,22 +143,25 @@ def test_solids_are_listed_to_weigh_and_soil_the_first_tip(tmp_path):
     stocks = {"water": {}, "K": {"base": "solid"}}
     design = design_of([number("base", 20, "mg")], stocks, total="200 uL")
     export = export_worklist(campaign_of(tmp_path, design, [(7.14,), (0,)]), "bench", tmp_path)
-    assert pd.read_csv(tmp_path / "weighings.csv").mass_mg.tolist() == [7.1]
-    assert [(t.volume, t.soils) for t in export.worklist.transfers] == [(200, True), (200, False)]
+    assert pd.read_csv(tmp_path / "weighings-1.csv").mass_mg.tolist() == [7.1]
+    assert [(t.volume, t.soils) for t in export.parts[0].worklist.transfers] == [
+        (200, True),
+        (200, False),
+    ]
 
 
 def test_a_filled_in_results_sheet_is_never_written_over(tmp_path):
     campaign = laid_out(tmp_path, 2)
     sheet = tmp_path / "out" / "results.csv"
     sheet.write_text(filled := sheet.read_text().replace(",\n", ",7\n"))
-    assert "results-2.csv" in export_worklist(campaign, "bench", sheet.parent).files
+    assert export_worklist(campaign, "bench", sheet.parent).sheet == "results (2).csv"
     assert sheet.read_text() == filled
 
 
 def test_a_file_that_cannot_be_replaced_stops_the_whole_export(tmp_path):
     campaign = campaign_of(tmp_path, perovskite(), distinct(2))
-    (tmp_path / "out" / "stocks.csv").mkdir(parents=True)
-    with pytest.raises(FileError, match=r"stocks\.csv"):
+    (tmp_path / "out" / "stocks-1.csv").mkdir(parents=True)
+    with pytest.raises(FileError, match=r"stocks-1\.csv"):
         export_worklist(campaign, "tecan", tmp_path / "out")
     assert len(list((tmp_path / "out").iterdir())) == campaign.record().seq == 1
 
@@ -193,7 +202,9 @@ def test_a_profile_is_saved_once_and_used_again(tmp_path, capsys):
     assert main(["worklist", file, "--out", str(tmp_path / "a"), "--start", "C3", *saving]) == 0
     assert profiles.profile_names() == ["Lab 2/EVO"]
     assert main(["worklist", file, "--out", str(tmp_path / "b"), "--profile", "Lab 2/EVO"]) == 0
-    assert "A;Rack;;;1;;1.00;;;;\nD;Plate1;;;19;" in (tmp_path / "b" / "worklist.gwl").read_text()
+    assert (
+        "A;Rack2;;;1;;1.00;;;;\nD;Plate1;;;19;" in (tmp_path / "b" / "worklist-1.gwl").read_text()
+    )
     assert main(["worklist", file, "--out", str(tmp_path / "c"), "--format", "tekan"]) == 2
     assert "Did you mean 'tecan'" in capsys.readouterr().err
 
@@ -204,13 +215,61 @@ def test_a_list_of_candidates_that_cannot_be_made_names_the_stock(tmp_path):
         Campaign.create(tmp_path / "run.slgui", perovskite(), {"candidates": pool})
 
 
-def test_a_worklist_that_repeats_wells_says_how_to_leave_them_out(tmp_path, capsys):
-    campaign = laid_out(tmp_path, 2)
-    add_planned(campaign, distinct(1, 2)[0])
-    command = ["worklist", str(campaign.path), "--format", "tecan", "--out", str(tmp_path)]
-    assert main(command) == 0
-    assert "`slgui undo`, then this command with --only-new" in capsys.readouterr().err
-    campaign.undo()
-    assert main([*command, "--only-new"]) == 0
-    assert "earlier worklist" not in capsys.readouterr().err
-    assert places(campaign) == ["Plate1:A1", "Plate1:B1", "Plate2:A1"]
+@pytest.mark.parametrize("name", [component.name for component in slgui_components()])
+def test_a_second_export_repeats_the_first_files_and_mixes_nothing_into_them(
+    tmp_path, name, capsys
+):
+    campaign = campaign_of(tmp_path, perovskite(), [(0.6, 1.5, 5.3), (0.3, 0.9, 0)])
+    command = ["worklist", str(campaign.path), "--format", name, "--out"]
+    assert main([*command, str(tmp_path / "a")]) == 0
+    added = add_planned(campaign, {"Pb": 0, "amine": 0.9, "acid": 5.3})
+    assert main([*command, str(tmp_path / "b")]) == 0
+    new, old = capsys.readouterr().err.split("Worklist ")[-2:]
+    assert "1 well on Plate2" in new and "before" not in new and "do not run it twice" in old
+    assert main([*command, str(tmp_path / "c")]) == 0
+    first, second, third = (contents(tmp_path / folder) for folder in "abc")
+    changed = {name for name, data in first.items() if second[name] != data}
+    assert changed == {"transfers.csv", "results.csv"} and third == second
+    listed = pd.read_csv(tmp_path / "b" / "transfers.csv")
+    assert set(listed.id) == set(campaign.experiments().id)
+    assert set(listed[listed.worklist == 2].id) == {added.id}
+    assert set(pd.read_csv(tmp_path / "b" / "stocks-2.csv").stock) == {"B", "F", "DMF"}
+
+
+def test_a_stock_keeps_its_place_in_the_rack_when_another_is_not_needed(tmp_path):
+    export_worklist(campaign_of(tmp_path, perovskite(), [(0, 0, 5.3)]), "opentrons-ot2", tmp_path)
+    assert pd.read_csv(tmp_path / "stocks-1.csv").position.tolist() == ["A3", "A4"]
+
+
+def test_a_batch_that_needs_the_awaited_wells_names_gets_one_whole_plate(tmp_path):
+    campaign = laid_out(tmp_path, 2, perovskite(plate=6))
+    for conditions in distinct(5, 2):
+        add_planned(campaign, conditions)
+    export_worklist(campaign, "bench", tmp_path)
+    assert places(campaign)[2:] == [f"Plate2:{well}" for well in ("A1", "B1", "A2", "B2", "A3")]
+
+
+def test_new_stocks_change_neither_an_exported_worklist_nor_its_record(tmp_path):
+    campaign = campaign_of(tmp_path, perovskite(), [(0.6, 1.5, 5.3)])
+    export_worklist(campaign, "tecan", out := tmp_path / "out")
+    written = (out / "worklist-1.gwl").read_bytes()
+    campaign.set_design(perovskite(STOCKS | {"B": {"amine": "4 M"}}))
+    with pytest.raises(InputError, match=r"changed since worklist 1 .* withdraw"):
+        export_worklist(campaign, "tecan", out)
+    add_planned(campaign, {"Pb": 0, "amine": 0.8, "acid": 0})
+    assert "Worklist 1 is left out" in export_worklist(campaign, "tecan", out).notes[0]
+    assert (out / "worklist-1.gwl").read_bytes() == written
+    assert campaign.experiments().amine.tolist() == [1.503, 0.8]
+    assert plates.view(campaign.record()).fillings[0].volumes["B"] == 87
+
+
+def test_a_withdrawn_worklists_files_do_not_stay_beside_the_one_that_replaces_it(tmp_path):
+    campaign = campaign_of(tmp_path, perovskite(), distinct(1))
+    export_worklist(campaign, "tecan", out := tmp_path / "out")
+    add_planned(campaign, distinct(1, 1)[0])
+    export_worklist(campaign, "tecan", out)
+    assert main(["withdraw", str(campaign.path), "3"]) == 2
+    assert main(["withdraw", str(campaign.path), "1"]) == 0
+    export_worklist(campaign, "tecan", out)
+    assert sorted(path.name for path in out.glob("*.gwl")) == ["worklist-2.gwl", "worklist-3.gwl"]
+    assert [path.name for path in out.glob("results*")] == ["results.csv"]

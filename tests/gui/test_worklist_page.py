@@ -4,7 +4,7 @@ from PySide6.QtCore import Qt
 
 from slgui.app.campaign import Campaign
 from slgui.app.editing import add_planned
-from slgui.gui import files
+from slgui.gui import files, messages
 from slgui.gui.campaign.worklist_page import WorklistPage
 from slgui.gui.page import OpenCampaign
 from slgui.gui.tasks import settle
@@ -60,7 +60,7 @@ def test_wells_are_blocked_from_the_map(qtbot, show, tmp_path):
     assert list(page.plate.map.spots) == ["B1", "C1"]
 
 
-def test_wells_that_were_exported_are_left_out_of_the_next_worklist(show, click, tmp_path):
+def test_new_experiments_get_a_worklist_that_can_be_withdrawn(show, click, tmp_path, monkeypatch):
     page = show(campaign_of(tmp_path, perovskite(), ROWS))
     click(page, "Export the worklist…")
     added = add_planned(page.campaign, {"Pb": 0, "amine": 0.9, "acid": 0})
@@ -68,8 +68,11 @@ def test_wells_that_were_exported_are_left_out_of_the_next_worklist(show, click,
     settle()
     click(page, "Export the worklist…")
     transfers = pd.read_csv(tmp_path / "out" / "transfers.csv")
-    assert set(zip(transfers.id, transfers.plate, strict=True)) == {(added.id, "Plate2")}
+    assert set(transfers[transfers.worklist == 2].id) == {added.id}
     assert page.plate.plates.value() == "Plate2"
+    monkeypatch.setattr(messages, "confirm", lambda *arguments: True)
+    click(page, "Withdraw worklist 2…")
+    assert [e.well for e in page.shared.record.experiments] == ["A1", "B1", ""]
 
 
 def test_a_well_that_cannot_be_made_is_marked_and_stops_the_export(show, tmp_path):
@@ -101,12 +104,12 @@ def test_stocks_are_added_to_a_campaign_that_has_none(show, click, tmp_path):
 def test_a_saved_profile_brings_back_its_settings(show, tmp_path):
     page = show(campaign_of(tmp_path, perovskite(), ROWS))
     page.robot.formats.combo.set_value("tecan")
-    page.robot.formats.form.editors["model"].write("fluent")
+    page.robot.formats.form.editors["source_label"].write("Trough")
     page.robot.save("Ours")
     other = show(page.campaign)
     other.robot.profiles.set_value("Ours")
     settle()
-    assert "numbered for a Fluent" in other.status.text()
+    assert "Trough2 holds B" in other.status.text()
 
 
 def test_the_page_opens_on_the_second_plate_of_a_campaign(show, click, tmp_path):

@@ -38,7 +38,7 @@ class Echo(WorklistFormat):
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings = self.settings
-        fields.require_own_labels(settings.source_label, worklist)
+        racks = fields.rack_labels(settings.source_label, worklist)
         names = fields.stock_labels(worklist, _BANNED)
         types = {
             header: fields.checked(text, "plate type", _BANNED)
@@ -53,7 +53,7 @@ class Echo(WorklistFormat):
         for t in worklist.transfers:
             rack, plate = (
                 fields.checked(name, "plate name", _BANNED)
-                for name in (fields.rack_label(settings.source_label, t.source), t.plate)
+                for name in (racks[t.source.rack], t.plate)
             )
             volume = fields.decimal(t.volume * 1000)
             rows.append(

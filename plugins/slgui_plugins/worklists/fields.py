@@ -5,7 +5,7 @@ import io
 import re
 from collections.abc import Iterable, Sequence
 
-from slgui.api import InputError, Labware, Source, Worklist, parse_well
+from slgui.api import InputError, Labware, Worklist, parse_well
 
 # Robot software reads ASCII and seldom honours quotes; a spreadsheet runs what starts with =+-@.
 _HOLDABLE = re.compile(r"(?![=+\-@ ])[ -~]*")
@@ -36,15 +36,24 @@ def stock_labels(worklist: Worklist, separators: str, longest: int = 255) -> dic
     }
 
 
-def rack_label(label: str, source: Source) -> str:
-    return f"{label}{source.rack + 1}" if source.rack else label
+def rack_label(label: str, rack: int) -> str:
+    """`rack` counts from 0."""
+    if not label.strip():
+        raise InputError("The source label is empty. Give it as the robot's software has it.")
+    return f"{label}{rack + 1}" if rack else label
 
 
-def require_own_labels(label: str, worklist: Worklist) -> None:
+def require_own_labels(labels: Iterable[str], worklist: Worklist) -> None:
     """A plate that shared a source rack's label would be dispensed into the stocks."""
-    racks = {rack_label(label, source).casefold() for source in worklist.sources}
-    if not label.strip() or racks & {plate.casefold() for plate in worklist.plates}:
-        raise InputError(f"The source label '{label}' is empty or also a plate's name. Change it.")
+    plates = {plate.casefold() for plate in worklist.plates}
+    if shared := [label for label in labels if label.casefold() in plates]:
+        raise InputError(f"The source label '{shared[0]}' is also a plate's name. Change it.")
+
+
+def rack_labels(label: str, worklist: Worklist) -> list[str]:
+    labels = [rack_label(label, rack) for rack in range(worklist.racks)]
+    require_own_labels(labels, worklist)
+    return labels
 
 
 def position(well: str, labware: Labware) -> int:

@@ -73,7 +73,7 @@ class Hamilton(WorklistFormat):
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings, rack = self.settings, worklist.rack
         assert rack is not None
-        fields.require_own_labels(settings.source_label, worklist)
+        racks = fields.rack_labels(settings.source_label, worklist)
         delimiter, columns = _DELIMITERS[settings.delimiter], _columns(settings.columns)
         banned = delimiter + '"'
         used = set(_FIELD.findall(settings.columns))
@@ -86,7 +86,7 @@ class Hamilton(WorklistFormat):
         rows = [[header for header, _ in columns]]
         for t in worklist.transfers:
             values = {
-                "source_plate": fields.rack_label(settings.source_label, t.source),
+                "source_plate": racks[t.source.rack],
                 "source_well": self._well(t.source.well, rack),
                 "plate": t.plate,
                 "well": self._well(t.well, worklist.plate),

@@ -108,7 +108,7 @@ class _Opentrons(WorklistFormat):
         racks = self._tip_racks(worklist, steps)
         body = [*self._deck(worklist, racks), *self._transfers(worklist, steps, racks)]
         name, plates = worklist.design.name, ", ".join(worklist.plates)
-        metadata = {"protocolName": name, "description": f"Fills {plates}. Written by slgui."}
+        metadata = {"protocolName": f"{name}: {plates}", "description": "Written by slgui."}
         lines = [
             f"metadata = {metadata!a}",
             f'requirements = {{"robotType": "{self.robot}", "apiLevel": "2.16"}}',

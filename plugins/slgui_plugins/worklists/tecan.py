@@ -5,7 +5,15 @@ from typing import Literal
 
 from pydantic import Field
 
-from slgui.api import Limits, Source, Worklist, WorklistFormat, WorklistSettings, parse_well
+from slgui.api import (
+    InputError,
+    Limits,
+    Source,
+    Worklist,
+    WorklistFormat,
+    WorklistSettings,
+    parse_well,
+)
 from slgui_plugins.worklists import fields
 
 LONGEST = 32
@@ -14,12 +22,12 @@ EVO_TROUGH_ROWS = 8
 
 
 class TecanSettings(WorklistSettings):
-    model: Literal["evo", "fluent"] = Field("evo", title="Model")
-    """The two number their troughs differently."""
     source: Literal["troughs", "reservoir-12", "tubes-16", "tubes-24", "plate-96-deep"] = Field(
         "troughs", title="Stocks are in"
     )
-    """The labware that holds the stocks."""
+    """Each trough is a labware of its own, labelled Stocks, Stocks2, Stocks3…"""
+    model: Literal["unset", "evo", "fluent"] = Field("unset", title="Model")
+    """Needed for a reservoir only, whose channels the two number differently."""
     source_label: str = Field("Stocks", title="Source label")
     """As on the worktable. Plates go by their own names."""
     tip: float = Field(950, gt=0, title="Tip holds", json_schema_extra={"unit": "µL"})
@@ -43,7 +51,8 @@ class Tecan(WorklistFormat):
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings = self.settings
-        fields.require_own_labels(settings.source_label, worklist)
+        places = {source: self._place(source, worklist) for source in worklist.sources}
+        fields.require_own_labels([label for label, _ in places.values()], worklist)
         liquid = fields.checked(settings.liquid_class, "liquid class", ";", LONGEST)
         names = fields.stock_labels(worklist, ";", LONGEST)
 
@@ -55,9 +64,8 @@ class Tecan(WorklistFormat):
         for stock, transfers in groupby(worklist.transfers, lambda transfer: transfer.stock):
             lines.append(f"C;{names[stock]}")
             for t in transfers:
-                rack = fields.rack_label(settings.source_label, t.source)
                 lines += [
-                    record("A", rack, self._position(t.source, worklist), t.volume),
+                    record("A", *places[t.source], t.volume),
                     record("D", t.plate, fields.position(t.well, worklist.plate), t.volume),
                     f"{settings.wash};",
                 ]
@@ -65,13 +73,23 @@ class Tecan(WorklistFormat):
         return {"worklist.gwl": "".join(f"{line}\r\n" for line in lines).encode("ascii")}
 
     def notes(self, worklist: Worklist) -> list[str]:
-        if not (worklist.rack and worklist.rack.trough):
+        if self.settings.source != "troughs":
             return []
-        mine, other = ("an EVO", "fluent") if self.settings.model == "evo" else ("a Fluent", "evo")
-        return [f"Troughs are numbered for {mine}. For the other robot, set model={other}."]
+        labels = (f"{self._place(s, worklist)[0]} holds {s.stock}" for s in worklist.sources)
+        return [f"Of the troughs, {', '.join(labels)}."]
 
-    def _position(self, source: Source, worklist: Worklist) -> int:
-        assert worklist.rack is not None
-        if worklist.rack.trough and self.settings.model == "evo":
-            return parse_well(source.well)[1] * EVO_TROUGH_ROWS + 1
-        return fields.position(source.well, worklist.rack)
+    def _place(self, source: Source, worklist: Worklist) -> tuple[str, int]:
+        """The label and position to aspirate from."""
+        settings, rack = self.settings, worklist.rack
+        assert rack is not None
+        label, column = settings.source_label, parse_well(source.well)[1]
+        if settings.source == "troughs":
+            return fields.rack_label(label, source.rack * rack.columns + column), 1
+        if rack.trough and settings.model == "unset":
+            raise InputError(
+                "An EVO and a Fluent number a reservoir's channels differently. Say which model "
+                "yours is (model=evo or model=fluent)."
+            )
+        virtual = rack.trough and settings.model == "evo"
+        position = column * EVO_TROUGH_ROWS + 1 if virtual else fields.position(source.well, rack)
+        return fields.rack_label(label, source.rack), position

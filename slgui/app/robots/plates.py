@@ -1,7 +1,9 @@
 """Which well each planned experiment stands in."""
 
+from collections import defaultdict
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 
 from slgui.api import Filling
 from slgui.app.campaign import Campaign, Change, Record
@@ -10,14 +12,15 @@ from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.stock import Labware
 from slgui.core.wells import well_name
-from slgui.engine.dosing.fillings import fill
+from slgui.engine.dosing.fillings import amounts_of, fill
 from slgui.engine.dosing.labware import plate_of
 from slgui.engine.dosing.layout import Layout, arrange, cell_of, usable_wells
 
-__all__ = ["Layout", "PlateView", "exported", "move", "release", "set_layout", "view"]
+__all__ = ["Layout", "PlateView", "move", "set_layout", "view", "withdraw"]
 
-EXPORTED = "exported"
-"""The kind of record that holds, by id, the number of an experiment's last export."""
+WORKLIST = "worklist"
+"""The kind of record that has, by a worklist's number, its `amounts` by id and its `files`."""
+_WITHDRAWN = "withdrawn-file"
 
 
 @dataclass(frozen=True)
@@ -35,18 +38,34 @@ def layout_of(record: Record) -> Layout:
     return Layout.parse(record.get("layout") or {})
 
 
-def exported(record: Record) -> set[str]:
-    """The ids that a worklist has been written for, and whose wells are therefore fixed."""
-    return set(record.all(EXPORTED))
+def exported(record: Record) -> dict[str, int]:
+    """By id, the number of the worklist that an experiment is in, and that fixes its well."""
+    return {id: int(n) for n, entry in record.all(WORKLIST).items() for id in entry["amounts"]}
 
 
-def planned(record: Record, batch: int | None = None, only_new: bool = False) -> list[Experiment]:
-    done = exported(record) if only_new else set()
-    return [
-        e
-        for e in record.experiments
-        if e.status == "planned" and batch in (None, e.batch) and e.id not in done
-    ]
+def planned(record: Record) -> list[Experiment]:
+    return [e for e in record.experiments if e.status == "planned"]
+
+
+def unexported(record: Record) -> list[Experiment]:
+    numbers = exported(record)
+    return [e for e in planned(record) if e.id not in numbers]
+
+
+def awaited_worklists(record: Record) -> dict[int, list[Experiment]]:
+    """By number, oldest first, each worklist's experiments that are still planned."""
+    numbers, found = exported(record), defaultdict(list)
+    for experiment in planned(record):
+        if experiment.id in numbers:
+            found[numbers[experiment.id]].append(experiment)
+    return dict(sorted(found.items()))
+
+
+def withdrawn(record: Record) -> dict[str, str]:
+    """By digest, the names of the files that must no longer be run."""
+    valid = {digest for entry in record.all(WORKLIST).values() for digest in entry["files"]}
+    # A campaign from elsewhere could name any path.
+    return {d: Path(name).name for d, name in record.all(_WITHDRAWN).items() if d not in valid}
 
 
 def labware_of(design: Design) -> Labware:
@@ -62,25 +81,26 @@ def arranged(record: Record, chosen: Sequence[Experiment], layout: Layout) -> li
     return arrange(record.design, record.experiments, chosen, labware_of(record.design), layout)
 
 
-def view(record: Record, only_new: bool = False) -> PlateView:
+def view(record: Record) -> PlateView:
     """Every well. Replicates and controls that are yet to be made have ids such as 'new 3'."""
     plate, layout = labware_of(record.design), layout_of(record)
-    chosen = planned(record, only_new=only_new)
+    chosen = unexported(record)
     ids = {e.id for e in chosen}
     others = [
         e for e in record.experiments if e.well and e.id not in ids and e.status != "rejected"
     ]
     wells = [*others, *provisional(arranged(record, chosen, layout))]
     fillings, faults = fill(record.design, wells)
+    # What was run or exported stays as it was recorded, whatever the stocks are now.
+    written = {id: x for w in record.all(WORKLIST).values() for id, x in w["amounts"].items()}
+    for row, experiment in enumerate(others):
+        amounts = written.get(experiment.id) or amounts_of(fillings[row])
+        fillings[row] = Filling(experiment, amounts["volumes"], amounts["masses"])
     return PlateView(
         plate,
         set(usable_wells(plate, layout)),
-        # What was run stays as it was recorded, whatever the stocks are now.
-        [
-            f if e.status == "planned" else replace(f, experiment=e)
-            for e, f in zip(wells, fillings, strict=True)
-        ],
-        {wells[row].id: text for row, text in faults.items() if wells[row].status == "planned"},
+        fillings,
+        {wells[row].id: text for row, text in faults.items() if row >= len(others)},
     )
 
 
@@ -92,7 +112,7 @@ def set_layout(campaign: Campaign, layout: Layout) -> None:
     """Lay out by these rules all that is not exported yet."""
     with campaign.change("Changed the plate layout") as change:
         record = change.record
-        plate, loose = labware_of(record.design), planned(record, only_new=True)
+        plate, loose = labware_of(record.design), unexported(record)
         if layout == layout_of(record).replace(blocked=layout.blocked):
             # Blocking a well must not undo what was dragged elsewhere.
             usable = usable_wells(plate, layout)
@@ -119,13 +139,13 @@ def put_layout(change: Change, layout: Layout) -> None:
     change.put("layout", "", layout.model_dump(mode="json"))
 
 
-def move(campaign: Campaign, plate: str, well: str, to: str, only_new: bool = False) -> None:
+def move(campaign: Campaign, plate: str, well: str, to: str) -> None:
     """Move an experiment to another well of its plate, swapping it with any that is there."""
     with campaign.change(f"Moved well {well} of {plate} to {to}") as change:
         record = change.record
         labware, layout = labware_of(record.design), layout_of(record)
         well, to = (well_name(*cell_of(name, labware)) for name in (well, to))
-        loose = change.put_experiments(arranged(record, planned(record, None, only_new), layout))
+        loose = change.put_experiments(arranged(record, unexported(record), layout))
         standing = [e for e in (*record.experiments, *loose) if e.status != "rejected"]
         here = {e.well: e for e in standing if e.plate == plate}
         if well not in here:
@@ -138,17 +158,22 @@ def move(campaign: Campaign, plate: str, well: str, to: str, only_new: bool = Fa
             if experiment.status != "planned" or experiment.id in exported(record):
                 raise InputError(
                     f"Well {old} is already in a worklist, and moving it would mix up the "
-                    "results. If that worklist was not run, lay the batch out again first."
+                    "results. If that worklist was not run, withdraw it first."
                 )
             change.put_experiment(replace(experiment, well=new))
 
 
-def release(campaign: Campaign) -> None:
-    """Take every planned experiment off its well, because their worklists will not be run."""
-    with campaign.change("Cleared the wells of the planned experiments") as change:
-        lifted = change.put_experiments([_lifted(e) for e in planned(change.record)])
-        for id in exported(change.record) & {e.id for e in lifted}:
-            change.put(EXPORTED, id, None)
+def withdraw(campaign: Campaign, number: int) -> None:
+    """Take a worklist's planned experiments off their wells, because it will not be run."""
+    with campaign.change(f"Withdrew worklist {number}") as change:
+        awaited = awaited_worklists(change.record)
+        if number not in awaited:
+            others = f" These do: {', '.join(map(str, awaited))}." if awaited else ""
+            raise InputError(f"No worklist {number} awaits results.{others}")
+        change.put_experiments([_lifted(experiment) for experiment in awaited[number]])
+        for digest, name in change.record.get(WORKLIST, str(number))["files"].items():
+            change.put(_WITHDRAWN, digest, name)
+        change.put(WORKLIST, str(number), None)
 
 
 def _lifted(experiment: Experiment) -> Experiment:

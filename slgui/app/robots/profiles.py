@@ -6,12 +6,12 @@ from urllib.parse import quote, unquote
 import tomlkit
 
 from slgui.api import WorklistFormat
-from slgui.app.specification import read_toml
 from slgui.core.errors import InputError, unknown
 from slgui.core.folders import user_folder
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
 from slgui.storage.files import make_folder, write_bytes
+from slgui.storage.toml import read_toml
 
 _PREFIX = "robot "
 MAX_NAME = 40

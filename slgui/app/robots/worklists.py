@@ -1,46 +1,77 @@
-"""Writes the files for a robot or the bench, and logs that it did."""
+"""Writes the files for a robot or the bench, and logs that it did.
 
-import hashlib
+The experiments that are first exported together are a numbered worklist for good. A later export
+writes each worklist that still awaits results to files of its own, so that no file mixes wells that
+may have been filled with wells that have not.
+"""
+
 import os
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
-from itertools import count
+from dataclasses import dataclass, replace
 from pathlib import Path
-
-import pandas as pd
 
 from slgui.api import Worklist, WorklistFormat
 from slgui.api.component import blaming
-from slgui.app.campaign import Campaign, Record, batch_table
-from slgui.app.robots import plates
-from slgui.core.errors import FileError, InputError, PluginError
+from slgui.app.campaign import Campaign, Change, Record
+from slgui.app.robots import plates, worklist_files
+from slgui.core.errors import InputError, PluginError
 from slgui.core.experiment import Experiment
 from slgui.core.selection import Selection
 from slgui.core.text import counted
-from slgui.engine.dosing.fillings import fill, place
+from slgui.engine.dosing.fillings import amounts_of, fill, place
 from slgui.engine.dosing.layout import Layout
 from slgui.engine.dosing.reachable import dosed_columns
 from slgui.engine.dosing.transfers import plan_transfers
 from slgui.plugin_host.registry import registry
-from slgui.storage.files import write_bytes
-from slgui.storage.sheets.writing import table_text
 
-RESULTS = "results.csv"
+
+@dataclass(frozen=True)
+class Part:
+    """One worklist of an export."""
+
+    number: int
+    new: bool
+    worklist: Worklist
+    files: Mapping[str, bytes]
+    """By name, still without the worklist's number."""
+    notes: Sequence[str]
+
+    @property
+    def numbered(self) -> dict[str, bytes]:
+        return {
+            f"{Path(name).stem}-{self.number}{Path(name).suffix}": data
+            for name, data in self.files.items()
+        }
+
+    @property
+    def extent(self) -> str:
+        wells = counted(len(self.worklist.fillings), "well")
+        return f"{wells} on {', '.join(self.worklist.plates)}"
 
 
 @dataclass(frozen=True)
 class Export:
-    worklist: Worklist
-    files: Mapping[str, bytes]
+    parts: Sequence[Part]
+    """Oldest first."""
     notes: Sequence[str]
-    """What to know before running it."""
+    """What to know before running them."""
+    sheet: str = ""
+    """The name of the results sheet, once it is written."""
+
+    @property
+    def lines(self) -> list[str]:
+        """For each worklist, newest first, which files to run."""
+        return [
+            f"Worklist {part.number} ({', '.join(part.numbered)}) fills {part.extent}."
+            + " It was exported before: do not run it twice." * (not part.new)
+            for part in reversed(self.parts)
+        ]
 
 
-def preview(record: Record, robot: Selection | str, only_new: bool = False) -> Export:
+def preview(record: Record, robot: Selection | str) -> Export:
     """What `export_worklist` would write. It raises whatever that would, and changes nothing."""
-    chosen = _chosen(record, None, only_new)
-    arranged = plates.provisional(plates.arranged(record, chosen, plates.layout_of(record)))
-    return _prepare(record, registry().make(WorklistFormat, robot), arranged)
+    new = plates.arranged(record, plates.unexported(record), plates.layout_of(record))
+    return _prepare(record, registry().make(WorklistFormat, robot), plates.provisional(new))
 
 
 def export_worklist(
@@ -48,42 +79,44 @@ def export_worklist(
     robot: Selection | str,
     folder: str | os.PathLike[str],
     layout: Layout | None = None,
-    *,
     batch: int | None = None,
-    only_new: bool = False,
-    ids: Sequence[str] = (),
 ) -> Export:
     """Write the files for the planned experiments, and record their wells and real compositions.
 
     Everything is checked before the first file is written. `layout` replaces the campaign's own for
-    this export, and applies only to experiments that have no well yet. `ids` name other
-    experiments than the planned ones.
+    this export, and applies only to experiments that have no well yet.
     """
     writer = registry().make(WorklistFormat, robot)
     with campaign.change("") as change:
         record = change.record
-        stored = plates.layout_of(record)
-        chosen = [record.experiment(id) for id in ids] or _chosen(record, batch, only_new)
-        arranged = change.put_experiments(plates.arranged(record, chosen, layout or stored))
-        export = _prepare(record, writer, arranged)
-        experiments = change.put_experiments([f.experiment for f in export.worklist.fillings])
-        files = _write(Path(folder), export.files)
+        chosen = [e for e in plates.unexported(record) if batch in (None, e.batch)]
+        new = plates.arranged(record, chosen, layout or plates.layout_of(record))
+        export = _prepare(record, writer, change.put_experiments(new), batch)
+        lists = [part.worklist for part in export.parts]
+        numbers = [part.number for part in export.parts]
+        files = {name: data for part in export.parts for name, data in part.numbered.items()}
+        files[worklist_files.TRANSFERS] = worklist_files.transfers(zip(numbers, lists, strict=True))
+        sheet = worklist_files.results_sheet(lists)
+        blank = {entry["sheet"] for entry in record.all("export").values()}
+        name = worklist_files.write(Path(folder), files, sheet, blank, plates.withdrawn(record))
+        _log(change, writer, export.parts, sheet)
+    return replace(export, sheet=name)
 
-        number = len(list(record.keys_ever("export"))) + 1
-        entry = {
-            "format": writer.name,
-            "settings": writer.settings.model_dump(mode="json"),
-            "files": {name: hashlib.sha256(data).hexdigest() for name, data in files.items()},
-            "transfers": change.put_blob(files["transfers.csv"]),
-        }
-        change.put("export", str(number), entry)
-        for experiment in experiments:
-            change.put(plates.EXPORTED, experiment.id, number)
-        if stored.plate or stored.start:
-            plates.put_layout(change, stored.replace(plate="", start=""))
-        on = ", ".join(export.worklist.plates)
-        change.what = f"Exported {counted(len(experiments), 'well')} on {on} as {writer.title}"
-    return Export(export.worklist, files, export.notes)
+
+def files_for(
+    campaign: Campaign, format: str, ids: Sequence[str]
+) -> tuple[dict[str, bytes], bytes]:
+    """For an instrument, the files that make just these experiments, and their results sheet."""
+    last = last_robot(campaign.record())
+    writer = registry().make(WorklistFormat, last if last and last.name == format else format)
+    with campaign.change("") as change:
+        record = change.record
+        chosen = plates.arranged(record, [*map(record.experiment, ids)], plates.layout_of(record))
+        part = _part(record, writer, change.put_experiments(chosen))
+        sheet = worklist_files.results_sheet([part.worklist])
+        _log(change, writer, [part], sheet)
+    listed = worklist_files.transfers([(part.number, part.worklist)])
+    return {**part.files, worklist_files.TRANSFERS: listed}, sheet
 
 
 def last_robot(record: Record) -> Selection | None:
@@ -94,36 +127,42 @@ def last_robot(record: Record) -> Selection | None:
     )
 
 
-def supplies_table(worklist: Worklist) -> pd.DataFrame:
-    """A row for each source: where it stands, what to load, and how to make up its stock."""
-    rack = worklist.rack.name if worklist.rack else ""
-    rows = [
-        (
-            x.stock,
-            rack and rack + f" {x.rack + 1}" * bool(x.rack),
-            x.well,
-            x.load,
-            s.prepare,
-            s.recipe,
-        )
-        for s in worklist.supplies
-        for x in s.sources
-    ]
-    return pd.DataFrame(
-        rows, columns=["stock", "rack", "position", "load_ul", "prepare_ul", "recipe"]
-    )
-
-
-def _chosen(record: Record, batch: int | None, only_new: bool) -> list[Experiment]:
-    plates.labware_of(record.design)
-    if not (chosen := plates.planned(record, batch, only_new)):
-        which = f" in batch {batch}" if batch else " that is not exported yet" if only_new else ""
+def _prepare(
+    record: Record, writer: WorklistFormat, new: Sequence[Experiment], batch: int | None = None
+) -> Export:
+    parts, left_out = [], []
+    for number, experiments in plates.awaited_worklists(record).items():
+        if batch is None or any(experiment.batch == batch for experiment in experiments):
+            try:
+                parts.append(_part(record, writer, experiments, number))
+            except InputError as error:  # It may have been run, and must not hold up the next.
+                left_out.append((number, error))
+    if new:
+        parts.append(_part(record, writer, new))
+    if left_out and not parts:
+        raise left_out[-1][1]
+    if not parts:
+        which = f" in batch {batch}" if batch else ""
         raise InputError(f"There is no planned experiment{which}. Suggest a batch first.")
-    return chosen
+    notes = [f"Worklist {number} is left out. {error}" for number, error in left_out]
+    return Export(parts, list(dict.fromkeys(notes + [n for part in parts for n in part.notes])))
 
 
-def _prepare(record: Record, writer: WorklistFormat, experiments: Sequence[Experiment]) -> Export:
+def _part(
+    record: Record, writer: WorklistFormat, experiments: Sequence[Experiment], number: int = 0
+) -> Part:
+    """A new worklist or, with its `number`, one that was exported before."""
+    if number:
+        experiments = plates.arranged(record, experiments, Layout.parse({}))
     fillings, faults = fill(record.design, experiments)
+    if number:
+        written = record.get(plates.WORKLIST, str(number))["amounts"]
+        if any(amounts_of(filling) != written[filling.experiment.id] for filling in fillings):
+            raise InputError(
+                f"The stocks or conditions have changed since worklist {number} was written. If it "
+                f"has not been run, withdraw it (`slgui withdraw FILE {number}`), and export again."
+            )
+        fillings = [replace(f, experiment=e) for f, e in zip(fillings, experiments, strict=True)]
     for row, cause in faults.items():
         others = ", ".join(experiments[other].well for other in list(faults)[1:13])
         more = f" Nor can {others}{'…' * (len(faults) > 13)}." if others else ""
@@ -131,59 +170,35 @@ def _prepare(record: Record, writer: WorklistFormat, experiments: Sequence[Exper
     with blaming(writer):
         limits = writer.limits()
     worklist = plan_transfers(record.design, fillings, limits, writer.settings)
-    tables = {name: table_text(table).encode() for name, table in _tables(worklist).items()}
     with blaming(writer):
         files, notes = dict(writer.write(worklist)), list(writer.notes(worklist))
     for name, data in files.items():
-        if name.casefold() in tables or Path(name).name != name or not isinstance(data, bytes):
+        own = name.casefold() in worklist_files.OWN
+        if own or Path(name).name != name or not isinstance(data, bytes):
             raise PluginError(f"The worklist '{writer.name}' may not write the file '{name}'.")
-    return Export(worklist, files | tables, [*_notes(record, worklist, experiments), *notes])
+    return Part(
+        number or max(map(int, record.all(plates.WORKLIST)), default=0) + 1,
+        not number,
+        worklist,
+        files | worklist_files.preparations(worklist),
+        [*_notes(worklist, experiments), *notes],
+    )
 
 
-def _tables(worklist: Worklist) -> dict[str, pd.DataFrame]:
-    experiments = [filling.experiment for filling in worklist.fillings]
-    results = batch_table(worklist.design, experiments)
-    for name in ("well", "plate"):
-        if name not in results:
-            results.insert(1, name, [getattr(e, name) for e in experiments])
-    tables = {
-        "transfers.csv": pd.DataFrame(
-            [(t.id, t.well, t.stock, t.volume, t.plate) for t in worklist.transfers],
-            columns=["id", "well", "stock", "volume_ul", "plate"],
-        ),
-        "stocks.csv": supplies_table(worklist),
-        RESULTS: results,
-    }
-    weighings = [
-        (e.id, e.well, stock, mass, e.plate)
-        for e, filling in zip(experiments, worklist.fillings, strict=True)
-        for stock, mass in filling.masses.items()
-    ]
-    if weighings:
-        columns = ["id", "well", "stock", "mass_mg", "plate"]
-        tables["weighings.csv"] = pd.DataFrame(weighings, columns=columns)
-    return tables
-
-
-def _notes(record: Record, worklist: Worklist, asked: Sequence[Experiment]) -> list[str]:
+def _notes(worklist: Worklist, asked: Sequence[Experiment]) -> list[str]:
     notes = []
-    design, fillings = record.design, worklist.fillings
-    if again := len(plates.exported(record) & {e.id for e in asked}):
-        cure = "export only the new experiments" if again < len(asked) else "do not run this one"
-        notes.append(
-            f"This includes {counted(again, 'well')} of an earlier worklist, in the same places. "
-            f"If that one was run, {cure}."
-        )
+    design, fillings = worklist.design, worklist.fillings
     pairs = zip(asked, fillings, strict=True)
     if rounded := sum(e.conditions != filling.experiment.conditions for e, filling in pairs):
         notes.append(f"The conditions of {counted(rounded, 'well')} become those really dispensed.")
     if any(filling.masses for filling in fillings):
-        notes.append("Weigh the solids into the wells first: see weighings.csv.")
+        notes.append("Weigh the solids into the wells first: see the file of weighings.")
     held = {name for stock in design.stocks for name in (stock.name, *stock.contains)}
+    dosed = dosed_columns(design)
     by_hand = [
         column
         for column in design.controlled_columns
-        if column not in dosed_columns(design)
+        if column not in dosed
         and not any(f.experiment.conditions.get(column) in held for f in fillings)
     ]
     if by_hand:
@@ -191,27 +206,27 @@ def _notes(record: Record, worklist: Worklist, asked: Sequence[Experiment]) -> l
     return notes
 
 
-def _write(folder: Path, files: Mapping[str, bytes]) -> dict[str, bytes]:
-    files = dict(files)
-    sheet = files.pop(RESULTS)
-    try:
-        # An earlier results sheet may have been filled in, so it is never written over.
-        for number in count(1):
-            path = folder / (RESULTS if number == 1 else f"results-{number}.csv")
-            if not path.exists():
-                files[path.name] = sheet
-            if not path.exists() or path.read_bytes() == sheet:
-                break
-        folder.mkdir(parents=True, exist_ok=True)
-        # Old and new files must never be mixed because one of them is open in Excel.
-        for name in files:
-            if (folder / name).exists():
-                (folder / name).open("r+b").close()
-    except OSError as error:
-        raise FileError(
-            f"'{error.filename}' cannot be written: {error.strerror}. Close it if it is open, "
-            "or choose another folder."
-        ) from None
-    for name, data in files.items():
-        write_bytes(folder / name, data)
-    return files | {path.name: sheet}
+def _log(change: Change, writer: WorklistFormat, parts: Sequence[Part], sheet: bytes) -> None:
+    record = change.record
+    for part in parts:
+        entry = record.get(plates.WORKLIST, str(part.number))
+        if part.new:
+            fillings = part.worklist.fillings
+            change.put_experiments([filling.experiment for filling in fillings])
+            entry = {"amounts": {f.experiment.id: amounts_of(f) for f in fillings}, "files": {}}
+            if (layout := plates.layout_of(record)).plate or layout.start:
+                plates.put_layout(change, layout.replace(plate="", start=""))
+        files = {worklist_files.digest(data): name for name, data in part.numbered.items()}
+        change.put(plates.WORKLIST, str(part.number), entry | {"files": entry["files"] | files})
+    change.put(
+        "export",
+        str(len(list(record.keys_ever("export"))) + 1),
+        {
+            "format": writer.name,
+            "settings": writer.settings.model_dump(mode="json"),
+            "worklists": [part.number for part in parts],
+            "sheet": worklist_files.digest(sheet),
+        },
+    )
+    lists = "; ".join(f"worklist {part.number}, {part.extent}" for part in parts)
+    change.what = f"Exported as {writer.title}: {lists}"

@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from slgui.api import Measurement
 from slgui.app.campaign import Campaign, batch_table
@@ -24,13 +23,9 @@ class CampaignExchange:
         files: dict[str, bytes] = {}
         ids = [experiment.id for experiment in batch]
         if robot:
-            from slgui.app.robots.worklists import RESULTS, export_worklist, last_robot
+            from slgui.app.robots.worklists import files_for
 
-            last = last_robot(self._campaign.record())
-            with TemporaryDirectory() as folder:
-                chosen = last if last and last.name == robot else robot
-                files = dict(export_worklist(self._campaign, chosen, folder, ids=ids).files)
-            sheet = files.pop(RESULTS)
+            files, sheet = files_for(self._campaign, robot, ids)
         else:
             record = self._campaign.record()
             table = batch_table(record.design, [record.experiment(id) for id in ids])

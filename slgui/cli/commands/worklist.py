@@ -24,9 +24,6 @@ def worklist(
     profile: Annotated[Text, typer.Option(help="Use a saved format and settings.")] = None,
     save_profile: Annotated[Text, typer.Option(help="Save the format and settings.")] = None,
     batch: Annotated[int | None, typer.Option(min=1, help="Only this batch.")] = None,
-    only_new: Annotated[
-        bool, typer.Option("--only-new", help="Leave out what has been exported before.")
-    ] = False,
     replicates: Annotated[int | None, typer.Option(help="Wells for each experiment.")] = None,
     controls: Annotated[Text, typer.Option(metavar="IDS", help="Repeat on every plate.")] = None,
     block: Annotated[Text, typer.Option(metavar="WELLS", help="Such as A1,H1:H12.")] = None,
@@ -64,28 +61,27 @@ def worklist(
     }
     rules = {name: value for name, value in given.items() if value is not None}
     record = campaign.record()
-    chosen = plates.planned(record, batch, only_new)
-    kept = sum(bool(e.well) for e in chosen)
+    kept = sum(bool(e.well) for e in plates.unexported(record))
     layout = plates.layout_of(record).replace(**rules)
-    export = export_worklist(campaign, robot, out, layout, batch=batch, only_new=only_new)
+    export = export_worklist(campaign, robot, out, layout, batch)
     if save_profile is not None:
         profiles.save_profile(save_profile, robot)
-    wells, on = counted(len(export.worklist.fillings), "well"), ", ".join(export.worklist.plates)
-    say(f"Wrote {', '.join(export.files)} to {out}: {wells} on {on}.")
-    if rules and kept:
-        fixed = counted(kept, "well")
-        say(f"The layout of {fixed} was already fixed; `slgui clear-wells` frees it.")
-    for note in export.notes:
-        say(note)
-    if 0 < len(plates.planned(record, batch, only_new=True)) < len(chosen):
-        say("For the new experiments alone, run `slgui undo`, then this command with --only-new.")
+    say("\n".join([*export.lines, *export.notes]))
+    if rules and not export.parts[-1].new:
+        say("Exported wells keep their places; `slgui withdraw` frees those that were not run.")
+    elif rules and kept:
+        say(f"The places of {counted(kept, 'well')} were set already, and are kept.")
+    say(f"The files are in {out}. Fill in {export.sheet}, and give it to `slgui add`.")
 
 
 @app.command()
-def clear_wells(file: CampaignFile) -> None:
-    """Take the planned experiments off their wells, if their worklist will not be run."""
+def withdraw(
+    file: CampaignFile,
+    number: Annotated[int, typer.Argument(metavar="NUMBER", help="As in its files' names.")],
+) -> None:
+    """Take back a worklist that will not be run, so that its experiments are laid out anew."""
     from slgui.app.campaign import Campaign
-    from slgui.app.robots.plates import release
+    from slgui.app.robots import plates
 
-    release(Campaign.open(file))
-    say("The next worklist lays the planned experiments out anew. Discard their earlier files.")
+    plates.withdraw(Campaign.open(file), number)
+    say(f"Worklist {number} is withdrawn. Discard its files, and export again.")

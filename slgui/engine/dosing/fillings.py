@@ -40,6 +40,10 @@ def fill(design: Design, experiments: Sequence[Experiment]) -> tuple[list[Fillin
     return fillings, faults
 
 
+def amounts_of(filling: Filling) -> dict[str, dict[str, float]]:
+    return {"volumes": dict(filling.volumes), "masses": dict(filling.masses)}
+
+
 def place(experiment: Experiment) -> str:
     """Where an experiment stands, for a message."""
     return f"Well {experiment.well} of {experiment.plate} ({experiment.id})"

@@ -12,9 +12,11 @@ from pydantic import Field
 from slgui.api import Settings
 from slgui.core.design import Design
 from slgui.core.errors import InputError, unknown
-from slgui.core.experiment import Experiment, Role
+from slgui.core.experiment import PENDING, Experiment, Role
 from slgui.core.stock import Labware
 from slgui.core.wells import parse_well, well_name
+
+_AGAIN = "Change the layout, or withdraw the worklist if it has not been run."
 
 
 class Layout(Settings):
@@ -88,6 +90,8 @@ def arrange(
 
     standing = [e for e in everything if e.plate and e.well and e.status != "rejected"]
     names = _plate_names(standing, placed, layout)
+    ids = {e.id for e in chosen}
+    awaited = {e.well for e in standing if e.status in PENDING and e.id not in ids}
     # Controls that were taken off their wells serve again, before any new one is made.
     lifted = [e for e in waiting if e.reason in {control.reason for control in controls}]
     waiting = [e for e in waiting if e not in lifted]
@@ -107,6 +111,10 @@ def arrange(
         present = {e.reason for e in company if e.role == "control"}
         extra = [control for control in controls if control.reason not in present]
         fitting = [i for i, e in enumerate(waiting) if _shared(design, e) == shared]
+        # If there is room, no well's name awaits two results, so that none can be mistaken.
+        clear = [well for well in free if well not in awaited]
+        if len(clear) >= len(fitting) + len(extra) and not (first and layout.start):
+            free = clear
         if not (taken := set(fitting[: max(len(free) - len(extra), 0)])):
             continue
         group, batch = [], waiting[min(taken)].batch
@@ -143,11 +151,11 @@ def _in_order(placed: Sequence[Experiment], plate: Labware) -> list[Experiment]:
         try:
             spot = (names.index(experiment.plate), *cell_of(experiment.well, plate)[::-1])
         except InputError as error:
-            raise InputError(f"{experiment.id}: {error} Lay the batch out again.") from None
+            raise InputError(f"{experiment.id}: {error} {_AGAIN}") from None
         if spot in spots:
             raise InputError(
                 f"{spots[spot].id} and {experiment.id} are both in well {experiment.well} of "
-                f"{experiment.plate}. Lay the batch out again."
+                f"{experiment.plate}. {_AGAIN}"
             )
         spots[spot] = experiment
     return [spots[spot] for spot in sorted(spots)]

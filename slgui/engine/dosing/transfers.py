@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate, count
+from itertools import accumulate, chain, count
 
 from slgui.api import Filling, Limits, Source, Supply, Transfer, Worklist, WorklistSettings
 from slgui.core.amounts import microlitres, volume_text
@@ -111,6 +111,8 @@ class _Rack:
     usable: float
     """What can be drawn from one place."""
     pinned: dict[str, list[str]]
+    homes: dict[str, str]
+    """The first place of each stock that is not pinned."""
     free: Iterator[tuple[int, str]]
 
     @classmethod
@@ -118,7 +120,7 @@ class _Rack:
         spare = settings.spare / 100
         if limits.source is None:
             bottles = ((0, "") for _ in count())
-            return cls(None, settings.dead_volume or 0, spare, math.inf, {}, bottles)
+            return cls(None, settings.dead_volume or 0, spare, math.inf, {}, {}, bottles)
         labware = find_labware(limits.source)
         dead = settings.dead_volume
         dead = microlitres(labware.dead_volume) if dead is None else dead
@@ -129,8 +131,13 @@ class _Rack:
         if twice := [well for well in taken if taken.count(well) > 1]:
             raise InputError(f"Source well {twice[0]} is given twice. Give each stock its own.")
         wells = [well_name(r, c) for c in range(labware.columns) for r in range(labware.rows)]
+        # A rack that stays on the deck must suit the next worklist, whichever stocks that uses.
+        loose = [stock.name for stock in stocks if not (stock.source or stock.solid)]
+        vacant = [well for well in wells if well not in taken]
+        homes = dict(zip(loose, vacant, strict=False)) if len(loose) <= len(vacant) else {}
+        taken += homes.values()
         free = ((rack, well) for rack in count() for well in wells if rack or well not in taken)
-        return cls(labware, dead, spare, room / (1 + spare), pinned, free)
+        return cls(labware, dead, spare, room / (1 + spare), pinned, homes, free)
 
     def load(self, stock: Stock, draws: Sequence[Draw]) -> list[Source]:
         """The source of each draw. A stock that one place cannot hold gets several."""
@@ -159,7 +166,8 @@ class _Rack:
             loads = [
                 min(x, round(v * share + self.dead, 6)) for x, v in zip(loads, drawn, strict=True)
             ]
-        places = ((0, well) for well in pinned) if pinned else self.free
+        own = pinned or ([self.homes[stock.name]] if stock.name in self.homes else [])
+        places = chain(((0, well) for well in own), self.free)
         sources = [Source(stock.name, *next(places), load) for load in loads]
         return [sources[pick] for pick in picks]
 

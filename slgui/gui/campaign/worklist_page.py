@@ -8,7 +8,6 @@ import pandas as pd
 from PySide6.QtCore import QPoint, Qt
 from PySide6.QtWidgets import (
     QBoxLayout,
-    QCheckBox,
     QHeaderView,
     QMenu,
     QStackedWidget,
@@ -19,7 +18,7 @@ from PySide6.QtWidgets import (
 from slgui.api import InputError
 from slgui.app.campaign import Record
 from slgui.app.editing import replicate
-from slgui.app.robots import plates, worklists
+from slgui.app.robots import plates, worklist_files, worklists
 from slgui.core.selection import Selection
 from slgui.core.text import counted
 from slgui.gui import files, messages
@@ -38,9 +37,9 @@ NO_STOCKS = (
     "Say which bottles are on your bench. slgui then suggests only what they can make, works out "
     "the volumes, and writes the file for your robot or a sheet to pipette from."
 )
-CLEAR = (
-    "Lay the planned experiments out again? Do this only if their worklist has not been run, and "
-    "discard its files: the wells may change."
+WITHDRAW = (
+    "Withdraw worklist {}? Do this only if it has not been run, and discard its files. Its "
+    "experiments go into the next worklist, perhaps in other wells."
 )
 
 Outcome = tuple[plates.PlateView | None, worklists.Export | InputError]
@@ -62,13 +61,12 @@ class WorklistPage(Page):
             header.setSectionResizeMode(QHeaderView.ResizeMode.ResizeToContents)
         self.supplies.verticalHeader().setMinimumSectionSize(30)
         self.status = label(wrap=True)
-        self.again = QCheckBox("With the wells exported before")
         self.revert_button = button("Discard changes", self.editor.revert, "link")
         self.save_button = button("Use these stocks", self.save_stocks, "primary")
         self.plan_button = button("Suggest a batch", lambda: shared.go_to("batch"), "primary")
         self.export_button = button("Export the worklist…", self.export, "primary")
-        self.clear_button = button("Lay out again…", self.clear_wells, tip=CLEAR)
-        for part in (self.again, self.revert_button, self.save_button, self.plan_button):
+        self.withdraw_button = button("", self.withdraw, "link", "If it will not be run.")
+        for part in (self.withdraw_button, self.revert_button, self.save_button, self.plan_button):
             self.header.addWidget(part)
         self.header.addWidget(self.export_button)
 
@@ -93,12 +91,12 @@ class WorklistPage(Page):
         self.editor.changed.connect(self._show_buttons)
         self.layout_form.changed.connect(self._layout_edited)
         self.robot.changed.connect(self._preview)
-        self.again.toggled.connect(self._preview)
+        self.plate.plates.currentIndexChanged.connect(self._show_buttons)
 
     def _plate_tab(self) -> QWidget:
         self.side = QTabWidget()
         self.side.setFixedWidth(SIDE_WIDTH)
-        layout = column(self.layout_form, row(self.clear_button, None), None)
+        layout = column(self.layout_form, None)
         for title, content in (("Robot", column(self.robot)), ("Layout", layout)):
             self.side.addTab(scrolled(_padded(content)), title)
         left = column(self.plate, self.status, spacing=4)
@@ -127,22 +125,24 @@ class WorklistPage(Page):
 
     def export(self) -> None:
         with self.banner.catching():
-            robot, only_new = self.robot.formats.selection(), self._only_new()
+            robot = self.robot.formats.selection()
             if (folder := files.ask_folder(self, "The folder for the worklist")) is not None:
                 self.act(
-                    lambda task: worklists.export_worklist(
-                        self.campaign, robot, folder, only_new=only_new
-                    ),
+                    lambda task: worklists.export_worklist(self.campaign, robot, folder),
                     lambda export: self._exported(export, folder),
                     "Writing the worklist…",
                 )
 
-    def clear_wells(self) -> None:
-        fixed = plates.exported(self.shared.record) & {
-            e.id for e in plates.planned(self.shared.record)
-        }
-        if not fixed or messages.confirm(self, CLEAR, "Lay out again"):
-            self.act(lambda task: plates.release(self.campaign))
+    def withdraw(self) -> None:
+        number = self._withdrawable()
+        if messages.confirm(self, WITHDRAW.format(number), "Withdraw"):
+            self.act(lambda task: plates.withdraw(self.campaign, number))
+
+    def _withdrawable(self) -> int:
+        """The number of the worklist on the plate in view, else of the newest; 0 for none."""
+        awaited, plate = plates.awaited_worklists(self.shared.record), self.plate.plates.value()
+        here = [n for n, wells in awaited.items() if any(e.plate == plate for e in wells)]
+        return max(here or awaited, default=0)
 
     def _tab_changed(self, index: int) -> None:
         # Qt restyles a widget each time an ancestor is placed, which would slow the page's opening.
@@ -152,14 +152,6 @@ class WorklistPage(Page):
     def _begin(self) -> None:
         self.editor.begin()
         self.tabs.setCurrentIndex(STOCKS_TAB)
-
-    def _mixed(self) -> bool:
-        """Whether some of the planned experiments are in a worklist already, and some not."""
-        record = self.shared.record
-        return 0 < len(plates.planned(record, only_new=True)) < len(plates.planned(record))
-
-    def _only_new(self) -> bool:
-        return self._mixed() and not self.again.isChecked()
 
     def _show_buttons(self) -> None:
         record, unsaved = self.shared.record, self.editor.unsaved
@@ -172,11 +164,11 @@ class WorklistPage(Page):
         self.plan_button.setVisible(stocked and not unsaved and not planned)
         self.export_button.setVisible(stocked and not unsaved and planned)
         self.export_button.setEnabled(self._ready)
-        self.again.setVisible(not unsaved and self._mixed())
-        self.clear_button.setEnabled(planned)
+        self.withdraw_button.setText(f"Withdraw worklist {(number := self._withdrawable())}…")
+        self.withdraw_button.setVisible(bool(number) and not unsaved)
 
     def _preview(self) -> None:
-        record, only_new = self.shared.record, self._only_new()
+        record = self.shared.record
         self._show_buttons()
         if not record.design.stocks:
             return
@@ -188,11 +180,11 @@ class WorklistPage(Page):
         def work(task: Task) -> Outcome:
             view = None
             try:
-                view = plates.view(record, only_new)
+                view = plates.view(record)
                 task.check()
                 if isinstance(robot, InputError):
                     return view, robot
-                return view, worklists.preview(record, robot, only_new)
+                return view, worklists.preview(record, robot)
             except InputError as error:
                 return view, error
 
@@ -205,10 +197,12 @@ class WorklistPage(Page):
             self.plate.show_view(record.design, view)
         self._ready = isinstance(export, worklists.Export)
         if isinstance(export, worklists.Export):
-            worklist = export.worklist
-            counts = f"{counted(len(worklist.fillings), 'well')}, {len(worklist.transfers)}"
-            self.status.setText(" ".join([f"{counts} transfers, all checked.", *export.notes]))
-            supplies = worklists.supplies_table(worklist)
+            part = export.parts[-1]
+            state = "all checked" if part.new else "exported"
+            counts = f"{part.extent}, {counted(len(part.worklist.transfers), 'transfer')}"
+            summary = f"Worklist {part.number}: {counts}, {state}."
+            self.status.setText(" ".join([summary, *export.notes]))
+            supplies = worklist_files.supplies_table(part.worklist)
             unused = [name for name in ("rack", "position") if not supplies[name].any()]
             self.supplies.set_frame(supplies.drop(columns=unused), headers=_SUPPLY_HEADERS)
             recipe = len(_SUPPLY_HEADERS) - len(unused) - 1
@@ -222,12 +216,12 @@ class WorklistPage(Page):
         self._show_buttons()
 
     def _exported(self, export: worklists.Export, folder: Path) -> None:
-        text = f"Wrote {', '.join(export.files)}. Fill in the results sheet, and drop it here."
+        text = " ".join([*export.lines, f"Fill in {export.sheet}, and drop it here."])
         self.banner.say(text, "success", ("Open the folder", lambda: files.reveal(folder)))
 
     def _move(self, well: str, to: str) -> None:
-        plate, only_new = self.plate.plates.value(), self._only_new()
-        self.act(lambda task: plates.move(self.campaign, plate, well, to, only_new))
+        plate = self.plate.plates.value()
+        self.act(lambda task: plates.move(self.campaign, plate, well, to))
 
     def _layout_edited(self) -> None:
         with self.banner.catching():

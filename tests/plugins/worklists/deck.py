@@ -1,6 +1,6 @@
 """A virtual deck, and a reader for each format, which share no code with slgui.
 
-The deck is loaded as stocks.csv tells a chemist to, and objects to whatever would spoil a run.
+The deck is loaded as stocks-1.csv tells a chemist to, and objects to whatever would spoil a run.
 """
 
 import csv
@@ -21,7 +21,7 @@ class Deck:
     def __init__(self, folder, dead, least, most):
         self.dead, self.least, self.most = dead, least, most
         self.stock, self.left = {}, {}
-        for row in rows_of(folder / "stocks.csv"):
+        for row in rows_of(folder / "stocks-1.csv"):
             rack = re.search(r" (\d+)$", row["rack"])
             place = (int(rack[1]) if rack else 1, row["position"]) if row["rack"] else row["stock"]
             assert place not in self.stock
@@ -51,8 +51,9 @@ def _well(position, rows):
     return f"{'ABCDEFGHIJKLMNOP'[row]}{column + 1}"
 
 
-def replay_tecan(folder, deck, rows, trough_rows=8):
-    text = (folder / "worklist.gwl").read_bytes().decode("ascii")
+def replay_tecan(folder, deck, rows, trough_rows=0):
+    """With no `trough_rows`, each trough has a label of its own."""
+    text = (folder / "worklist-1.gwl").read_bytes().decode("ascii")
     assert text.endswith("\r\n")
     tip, held = set(), None
     for line in text.removesuffix("\r\n").split("\r\n"):
@@ -60,7 +61,10 @@ def replay_tecan(folder, deck, rows, trough_rows=8):
         kind, *parts = line.split(";")
         if kind in "AD":
             assert len(parts) == 10 and re.fullmatch(r"\d+\.\d\d", parts[5])
-        if kind == "A":
+        if kind == "A" and not trough_rows:
+            assert held is None and parts[3] == "1"
+            held = (1, f"A{_rack(parts[0])}"), float(parts[5])
+        elif kind == "A":
             assert held is None and (int(parts[3]) - 1) % trough_rows == 0
             held = (_rack(parts[0]), _well(parts[3], trough_rows)), float(parts[5])
         elif kind == "D":
@@ -74,7 +78,7 @@ def replay_tecan(folder, deck, rows, trough_rows=8):
 
 
 def replay_hamilton(folder, deck, rows):
-    for row in rows_of(folder / "hamilton.csv"):
+    for row in rows_of(folder / "hamilton-1.csv"):
         source = _rack(row["SourcePlateID"]), row["SourceWellID"]
         well = row["DestinationPlateID"], row["DestinationWellID"]
         deck.move(set(), source, well, float(row["Volume"]))
@@ -82,7 +86,7 @@ def replay_hamilton(folder, deck, rows):
 
 def replay_echo(folder, deck, rows):
     assert all(load <= 65 for load in deck.left.values())
-    for row in rows_of(folder / "echo.csv"):
+    for row in rows_of(folder / "echo-1.csv"):
         nanolitres = float(row["Transfer Volume"])
         assert nanolitres % 2.5 == 0
         source = _rack(row["Source Plate Name"]), row["Source Well"]
@@ -100,11 +104,11 @@ def replay_nimbus(folder, deck, rows, stocks):
             ):
                 assert volume % 1 == 0
                 if volume:
-                    deck.move(set(), stock, (path.stem.split("-")[-1], vial), volume)
+                    deck.move(set(), stock, (path.stem.split("-")[-2], vial), volume)
 
 
 def replay_bench(folder, deck, rows):
-    page = (folder / "bench.html").read_text(encoding="utf-8")
+    page = (folder / "bench-1.html").read_text(encoding="utf-8")
     steps = []
     for plate, table in re.findall(r'data-plate="(.*?)">(.*?)</table>', page, re.S):
         head, *lines = (

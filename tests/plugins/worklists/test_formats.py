@@ -35,17 +35,19 @@ def test_the_contract_catches_a_format_that_drops_digits():
 
 
 @pytest.mark.parametrize(("model", "position"), [("evo", 9), ("fluent", 2)])
-def test_the_second_trough_is_numbered_by_the_tecan_model(tmp_path, model, position):
-    out = export(tmp_path, "tecan", layout=Layout(start="A2"), model=model)
+def test_a_reservoirs_second_channel_is_numbered_by_the_tecan_model(tmp_path, model, position):
+    out = export(tmp_path, "tecan", layout=Layout(start="A2"), model=model, source="reservoir-12")
     lines = f"B;\r\nC;B\r\nA;Stocks;;;{position};;87.00;;;;\r\nD;Plate1;;;9;;87.00;;;;\r\nW;\r\nB;"
-    assert lines.encode() in (out / "worklist.gwl").read_bytes()
+    assert lines.encode() in (out / "worklist-1.gwl").read_bytes()
 
 
 def test_hamilton_columns_can_match_a_labs_own_method(tmp_path):
     columns = "Vol={volume}, To={plate}_{well}, From={source_well}, Water=0"
     out = export(tmp_path, "hamilton", columns=columns, delimiter="semicolon", wells="A01")
     assert (
-        (out / "hamilton.csv").read_bytes().startswith(b"Vol;To;From;Water\r\n200;Plate1_A01;A01;0")
+        (out / "hamilton-1.csv")
+        .read_bytes()
+        .startswith(b"Vol;To;From;Water\r\n200;Plate1_A01;A01;0")
     )
 
 
@@ -85,7 +87,7 @@ def test_odd_stock_names_stay_text(tmp_path, name):
     assert list(listed) == [odd[0], "'" + odd[1], *odd[2:]]
     deck = virtual.Deck(out, 0, 0, 500)
     if name == "bench":
-        assert "<b>PbI" not in (page := (out / "bench.html").read_text(encoding="utf-8"))
+        assert "<b>PbI" not in (page := (out / "bench-1.html").read_text(encoding="utf-8"))
         assert "&lt;b&gt;PbI₂" in page
     elif name.startswith("opentrons"):
         assert virtual.replay_opentrons(out, deck, 8) == odd
@@ -99,6 +101,8 @@ def test_odd_stock_names_stay_text(tmp_path, name):
     [
         ("tecan", {"layout": Layout(plate="a;b")}, "cannot hold the labware label 'a;b'. Rename"),
         ("tecan", {"layout": Layout(plate="x" * 33)}, "at most 32"),
+        ("tecan", {"layout": Layout(plate="Stocks3")}, "also a plate's name"),
+        ("tecan", {"source": "reservoir-12"}, "Say which model"),
         ("echo", {"layout": Layout(plate="Platte ä")}, "cannot hold the plate name"),
         ("hamilton", {"layout": Layout(plate="=A1")}, "cannot hold"),
         ("hamilton", {"layout": Layout(plate="stocks")}, "also a plate's name"),

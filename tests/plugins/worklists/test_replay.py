@@ -14,8 +14,13 @@ from tests.stocked import campaign_of, design_of, number
 
 # The format, its settings, its reader, and the dead volume of its sources.
 ROBOTS = {
-    "evo": ("tecan", {}, virtual.replay_tecan, 3000),
-    "fluent": ("tecan", {"model": "fluent"}, partial(virtual.replay_tecan, trough_rows=1), 3000),
+    "tecan": ("tecan", {}, virtual.replay_tecan, 3000),
+    "evo": (
+        "tecan",
+        {"model": "evo", "source": "reservoir-12"},
+        partial(virtual.replay_tecan, trough_rows=8),
+        1000,
+    ),
     "ot2": ("opentrons-ot2", {"refill": True}, virtual.replay_opentrons, 1000),
     "ot2-reuse": (
         "opentrons-ot2",

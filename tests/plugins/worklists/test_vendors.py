@@ -64,7 +64,7 @@ def test_opentrons_own_simulator_runs_the_protocols_of_both_robots(tmp_path):
         ("opentrons-ot2", {"left": "p1000", "tips": "reuse-clean", "source": "tubes-15"}),
         ("opentrons-flex", {"left": "1000-tips-200", "tips": "dispense-from-above"}),
     ]
-    paths = [tmp_path / str(index) / f"{name}.py" for index, (name, _) in enumerate(robots)]
+    paths = [tmp_path / str(index) / f"{name}-1.py" for index, (name, _) in enumerate(robots)]
     for (name, settings), path in zip(robots, paths, strict=True):
         export_worklist(campaign, Selection(name=name, settings=settings), path.parent)
     ours = {
@@ -74,7 +74,7 @@ def test_opentrons_own_simulator_runs_the_protocols_of_both_robots(tmp_path):
     runs, shapes = run("SLGUI_OPENTRONS_PYTHON", tmp_path, SIMULATE, " ".join(ours), *paths)
     assert shapes == ours
     for path, moves in zip(paths, runs, strict=True):
-        stock = {row["position"]: row["stock"] for row in rows_of(path.parent / "stocks.csv")}
+        stock = {row["position"]: row["stock"] for row in rows_of(path.parent / "stocks-1.csv")}
         wells = Counter()
         for (source, drawn), (well, given) in zip(moves[::2], moves[1::2], strict=True):
             assert drawn == given
@@ -87,7 +87,7 @@ def test_dioscuri_reads_the_gwl_and_kithairon_the_echo_list(tmp_path):
     campaign = campaign_of(tmp_path, perovskite(total="5 uL", resolution="10 nL"), ROWS[:1])
     export_worklist(campaign, "tecan", tmp_path)
     export_worklist(campaign, "echo", tmp_path)
-    files = tmp_path / "worklist.gwl", tmp_path / "echo.csv"
+    files = tmp_path / "worklist-1.gwl", tmp_path / "echo-1.csv"
     gwl, echo = run("SLGUI_PICKLIST_PYTHON", tmp_path, READ, *files)
     assert gwl == [["Plate1", "1", volume] for volume in ("2.00", "0.87", "1.00", "1.13")]
     assert [row["Transfer Volume"] for row in echo] == [2000, 870, 1000, 1130]
