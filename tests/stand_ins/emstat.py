@@ -1,6 +1,7 @@
 """An instrument that speaks MethodSCRIPT, strict about every line of a script."""
 
 import re
+import time
 
 import numpy as np
 
@@ -31,8 +32,11 @@ class EmStat(Device):
     def __init__(self, cell=None):
         super().__init__(cell)
         self._script = self._ending = None
+        self._deaf_until = 0.0
 
     def hear(self, line):
+        if time.monotonic() < self._deaf_until:
+            return
         if self._script is not None:
             self._load(line)
         elif line == "Z" and self.stream:
@@ -40,6 +44,8 @@ class EmStat(Device):
             for answer in ("Z", "*", ""):
                 self.say(answer)
         elif line == "Z":
+            # The maker's example code waits for over 50 ms after this answer.
+            self._deaf_until = time.monotonic() + 0.05
             self.say("Z!0006")
         elif line and self.stream:
             self.say(f"{line[0]}!0006")

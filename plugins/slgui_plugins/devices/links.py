@@ -85,6 +85,12 @@ class SerialLink:
             ) from error
 
 
+def port_description(name: str) -> str:
+    from serial.tools.list_ports import comports
+
+    return next((p.description for p in comports() if p.device.lower() == name.lower()), "")
+
+
 def _ports() -> str:
     from serial.tools.list_ports import comports
 

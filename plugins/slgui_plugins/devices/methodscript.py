@@ -2,25 +2,28 @@
 
 import math
 import re
+import time
 from collections.abc import Callable, Iterator
 
 from slgui.api import Bench, DeviceError
 from slgui_plugins.devices.driver import Driver, Point
 from slgui_plugins.devices.limits import setting
-from slgui_plugins.devices.links import SerialLink, nonsense
+from slgui_plugins.devices.links import SerialLink, nonsense, port_description
 from slgui_plugins.devices.potentiostat import Potentiostat
 from slgui_plugins.devices.sweep import SerialSettings, SweepSettings
 
 _SCALES = dict(zip("afpnum kMGTPE", (10.0**n for n in range(-18, 19, 3)), strict=True)) | {"i": 1.0}
 _FIELD = re.compile(r"([a-z]{2})(?:([0-9A-F]{7})([afpnum kMGTPEi])| {5}nan)((?:,[0-9A-F]+)*)")
 _FRAME = re.compile(r"e|M[0-9A-F]{4}|C[0-9A-F]{4}|[*-]")
-_ERROR = re.compile(r"!([0-9A-F]{4})(: Line \d+(, Col \d+)?)?")
+_ERROR = re.compile(r"!([0-9A-Fa-f]{4})(: Line \d+(, Col \d+)?)?")
 _STATUS = {1: "The instrument could not keep time.", 2: "The current range was overloaded."}
+_DEAF_SECONDS = 0.1
+"""After reporting an error, the instrument needs over 50 ms before it takes a command."""
 
 
 class PalmSensSettings(SerialSettings):
-    baud: int = setting(230400, "Speed", "baud", ge=9600, le=921600)
-    """230400 for an EmStat Pico, 921600 for an EmStat4."""
+    baud: int | None = setting(None, "Speed", "baud", advanced=True, ge=9600, le=921600)
+    """If empty, 921600 on a port that is named after an EmStat4 or Nexus, and else 230400."""
 
 
 def number(value: float) -> str:
@@ -60,7 +63,9 @@ class MethodScript(Driver):
         self.link.send("Z")
         try:
             # Idle, it answers Z!0006; amid a script, Z and later the script's closing empty line.
-            if "!" not in self.skip_to(lambda line: line == "Z" or _ERROR.search(line)):
+            if "!" in self.skip_to(lambda line: line == "Z" or _ERROR.search(line)):
+                time.sleep(_DEAF_SECONDS)
+            else:
                 self.skip_to(lambda line: not line)
         finally:
             # Sent even if nothing is heard. An error may have skipped the script's own cell_off.
@@ -114,6 +119,7 @@ class MethodScript(Driver):
     def _line(self, grace: float = 0.0) -> str:
         line = self.link.receive(grace)
         if error := _ERROR.search(line):
+            time.sleep(_DEAF_SECONDS)
             raise DeviceError(
                 f"The instrument reported error {error[1]}{error[2] or ''}. The MethodSCRIPT "
                 "manual says what it means."
@@ -129,4 +135,6 @@ class PalmSens(Potentiostat):
 
     def connect(self, bench: Bench) -> Driver:
         own = self.settings
-        return MethodScript(SerialLink(own.port, own.baud, own.timeout, bench.progress))
+        fast = re.search("EmStat4|Nexus", port_description(own.port))
+        baud = own.baud or (921600 if fast else 230400)
+        return MethodScript(SerialLink(own.port, baud, own.timeout, bench.progress))

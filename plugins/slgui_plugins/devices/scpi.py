@@ -30,6 +30,8 @@ class MeterSettings(SweepSettings, _Address):
     four_wire: bool = setting(False, "Four wires")
     """For three electrodes: both HI leads to the working electrode, sense LO to the reference, and
     force LO to the counter electrode."""
+    rear: bool = setting(False, "Rear terminals")
+    """The cell is wired to the back of the meter, not the front."""
     library: str = setting("", "VISA library", "", True, hint="the installed one")
     """The path of a maker's library, or @py for the one that comes with slgui."""
     baud: int = setting(9600, "Speed of a serial port", "baud", True, ge=300, le=921600)
@@ -60,6 +62,7 @@ class Scpi(Driver):
             "*RST",
             ":OUTP:SMOD HIMP",  # Otherwise "off" still holds the cell at 0 V.
             "*CLS",
+            *[":ROUT:TERM REAR"] * sweep.rear,  # The reset has chosen the front.
             ":SOUR:FUNC VOLT",
             ":SOUR:VOLT:MODE FIX",
             f":SOUR:VOLT:RANG {max(abs(sweep.start), abs(sweep.vertex)):.6g}",

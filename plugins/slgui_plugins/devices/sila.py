@@ -5,6 +5,7 @@ import time
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import Future
 from contextlib import contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from threading import Thread
 from typing import Any
@@ -23,6 +24,7 @@ from slgui.api import (
     setting_up,
 )
 from slgui_plugins.devices.limits import ParameterLimits, setting
+from slgui_plugins.devices.sila_features import Command, Element, commands_of
 
 CONNECT_SECONDS = 30
 _IDENTIFIER = r"^([A-Z][A-Za-z0-9]*)?$"
@@ -62,20 +64,20 @@ class SilaServer(Instrument):
         self.settings.check(batch, bench.design)
 
     def test_connection(self, bench: Bench) -> str:
-        with self._client(bench) as client:
+        with self._client(bench) as (client, commands):
             name = self._call(client.SiLAService.ServerName.get, CONNECT_SECONDS, bench)
             if self.settings.command:
-                self._arguments(self._command(client, self.settings.command), None, bench)
+                self._arguments(self._command(commands, self.settings.command), None, bench)
             if self.settings.stop_command:
-                self._command(client, self.settings.stop_command)
-            return f"Connected to {name}. {_offer(client)}"
+                self._command(commands, self.settings.stop_command)
+            return f"Connected to {name}. {_offer(commands)}"
 
     def switch_off(self, bench: Bench) -> str:
         if not self.settings.stop_command:
             return "No command is set that switches the cell off."
-        with self._client(bench) as client:
-            command = self._command(client, self.settings.stop_command)
-            self._call(lambda: _responses(command, {}, bench), CONNECT_SECONDS, bench)
+        with self._client(bench) as (client, commands):
+            command = self._command(commands, self.settings.stop_command)
+            self._call(lambda: _responses(client, command, {}, bench), CONNECT_SECONDS, bench)
         return f"The server has run {self.settings.stop_command}."
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:
@@ -83,15 +85,13 @@ class SilaServer(Instrument):
             yield self._measure(experiment, bench)
 
     def _measure(self, experiment: Experiment, bench: Bench) -> Measurement:
-        with self._client(bench) as client:
+        with self._client(bench) as (client, commands):
             with setting_up():
-                command = self._command(client, self.settings.command)
+                command = self._command(commands, self.settings.command)
                 arguments = self._arguments(command, experiment, bench)
             bench.say(f"Measuring {experiment.id}.")
-            seconds = 60 * self.settings.minutes
-            responses = self._call(lambda: _responses(command, arguments, bench), seconds, bench)
-        nodes = command._wrapped_command.responses
-        given = _by_name(nodes, responses)
+            run = partial(_responses, client, command, arguments, bench)
+            given = _by_name(command.responses, self._call(run, 60 * self.settings.minutes, bench))
         results = {}
         for objective in bench.design.measured_objectives:
             value, unit = given.get(fold(objective.name), (None, ""))
@@ -104,7 +104,7 @@ class SilaServer(Instrument):
         )
 
     @contextmanager
-    def _client(self, bench: Bench) -> Iterator[Any]:
+    def _client(self, bench: Bench) -> Iterator[tuple[Any, list[Command]]]:
         from sila2.client import SilaClient
 
         own = self.settings
@@ -121,10 +121,14 @@ class SilaServer(Instrument):
                 bench,
             )
         with client:  # Closing it also ends a call that `_call` has given up on.
-            yield client
+            with setting_up():
+                commands = self._call(lambda: commands_of(client), CONNECT_SECONDS, bench)
+            yield client, commands
 
     def _call(self, call: Callable[[], Any], seconds: float, bench: Bench) -> Any:
         """The library's calls have no time limit, and Stop must not wait for one."""
+        from sila2.framework import SilaConnectionError
+
         outcome: Future[Any] = Future()
 
         def work() -> None:
@@ -142,7 +146,7 @@ class SilaServer(Instrument):
             thread.join(0.05)
         if error := outcome.exception():
             bench.progress.check()
-            if type(error).__name__ == "SilaConnectionError":
+            if isinstance(error, SilaConnectionError):
                 raise DeviceError(
                     f"The SiLA server {place} cannot be reached. Check that it runs, and the "
                     "settings for encryption."
@@ -150,59 +154,56 @@ class SilaServer(Instrument):
             raise DeviceError(f"The SiLA server {place} failed: {str(error)[:300]}") from error
         return outcome.result()
 
-    def _command(self, client: Any, name: str) -> Any:
-        # The library has no public way to list what a server offers.
-        feature = client._features.get(self.settings.feature)
-        if not feature or name not in feature._client_commands:
-            wanted = f"{self.settings.feature}.{name}"
-            raise DeviceError(f"The server has no command '{wanted}'. {_offer(client)}")
-        return feature._client_commands[name]
+    def _command(self, commands: Sequence[Command], name: str) -> Command:
+        for command in commands:
+            if (command.feature, command.name) == (self.settings.feature, name):
+                return command
+        wanted = f"{self.settings.feature}.{name}"
+        raise DeviceError(f"The server has no command '{wanted}'. {_offer(commands)}")
 
     def _arguments(
-        self, command: Any, experiment: Experiment | None, bench: Bench
+        self, command: Command, experiment: Experiment | None, bench: Bench
     ) -> dict[str, Any]:
         """Also checks that the command fits the design; with no experiment, only that."""
-        design, definition = bench.design, command._wrapped_command
-        nodes = {fold(node._identifier): node for node in definition.parameters}
+        design = bench.design
+        taken = {fold(element.name): element for element in command.parameters}
         columns = {fold(column): column for column in design.controlled_columns}
-        takes = (
-            f"{self.settings.command} takes: {', '.join(n._identifier for n in nodes.values())}."
-        )
-        if unset := [column for key, column in columns.items() if key not in nodes]:
+        takes = f"{command.name} takes: {', '.join(x.name for x in command.parameters)}."
+        if unset := [column for key, column in columns.items() if key not in taken]:
             raise InputError(f"The server cannot set '{unset[0]}'. {takes}")
-        if unfilled := [n._identifier for k, n in nodes.items() if k not in (*columns, *_ID_NAMES)]:
+        if unfilled := [x.name for key, x in taken.items() if key not in (*columns, *_ID_NAMES)]:
             raise InputError(f"The campaign has no parameter for '{unfilled[0]}'. {takes}")
-        gives = {fold(node._identifier): _kind(node)[1] for node in definition.responses}
+        gives = {fold(element.name): element.unit for element in command.responses}
         for objective in design.measured_objectives:
             if fold(objective.name) in gives:
                 _in(1.0, gives[fold(objective.name)], objective.unit)
             elif not (objective.analysis and {"potential", "current"} <= gives.keys()):
-                raise InputError(f"{self.settings.command} has no response for '{objective.name}'.")
+                raise InputError(f"{command.name} has no response for '{objective.name}'.")
+        if experiment is None:
+            return {}
         arguments: dict[str, Any] = {}
-        for key, node in nodes.items() if experiment else ():
-            assert experiment
+        for key, (name, kind, unit) in taken.items():
             value = experiment.conditions[columns[key]] if key in columns else experiment.id
-            kind, unit = _kind(node)
             if not isinstance(value, str):
                 value = float(_in(value, getattr(design.parameter(columns[key]), "unit", ""), unit))
             if kind == "Integer" and isinstance(value, float) and abs(value - round(value)) < 1e-9:
                 value = round(value)
             elif kind != ("String" if isinstance(value, str) else "Real"):
-                raise InputError(f"{node._identifier} takes a SiLA {kind}, which {value!r} is not.")
-            arguments[node._identifier] = value
+                raise InputError(f"{name} takes a SiLA {kind}, which {value!r} is not.")
+            arguments[name] = value
         return arguments
 
 
-def _responses(command: Any, arguments: Mapping[str, Any], bench: Bench) -> Any:
+def _responses(client: Any, command: Command, arguments: Mapping[str, Any], bench: Bench) -> Any:
     from sila2.framework import CommandExecutionNotFinished
 
-    running = command(**arguments)
-    if not hasattr(running, "get_responses"):
+    running = getattr(getattr(client, command.feature), command.name)(**arguments)
+    if not command.observable:
         return running
     points: list[dict[str, Any]] = []
-    if nodes := command._wrapped_command.intermediate_responses:
+    if elements := command.intermediate_responses:
         stream = running.subscribe_to_intermediate_responses()
-        stream.add_callback(lambda item: points.append(_curve_columns(_by_name(nodes, item))))
+        stream.add_callback(lambda item: points.append(_curve_columns(_by_name(elements, item))))
     try:
         while True:
             with suppress(CommandExecutionNotFinished):
@@ -213,30 +214,12 @@ def _responses(command: Any, arguments: Mapping[str, Any], bench: Bench) -> Any:
             bench.progress.sleep(0.2)
     finally:
         running.cancel_execution_info_subscription()
-        if nodes:
+        if elements:
             stream.cancel()
 
 
-def _kind(node: Any) -> tuple[str, str]:
-    """The basic type under any lists and constraints, and its unit."""
-    kind, unit = node.data_type, ""
-    while inner := next(
-        (
-            x
-            for name in ("base_type", "element_type", "data_type")
-            if (x := getattr(kind, name, None))
-        ),
-        None,
-    ):
-        unit = next(
-            (c.label for c in getattr(kind, "constraints", ()) if hasattr(c, "label")), unit
-        )
-        kind = inner
-    return type(kind).__name__, unit
-
-
-def _by_name(nodes: Any, values: Any) -> dict[str, tuple[Any, str]]:
-    return {fold(n._identifier): (getattr(values, n._identifier), _kind(n)[1]) for n in nodes}
+def _by_name(elements: Sequence[Element], values: Any) -> dict[str, tuple[Any, str]]:
+    return {fold(x.name): (getattr(values, x.name), x.unit) for x in elements}
 
 
 def _in(value: Any, unit: str, to: str) -> Any:
@@ -259,11 +242,6 @@ def _curve(columns: Mapping[str, Any], name: str) -> Curve:
     return Curve.of(name=name, **lists)
 
 
-def _offer(client: Any) -> str:
-    commands = [
-        f"{name}.{command}"
-        for name, feature in client._features.items()
-        for command in feature._client_commands
-        if name != "SiLAService"
-    ]
-    return f"It offers: {', '.join(commands[:30]) or 'no command'}."
+def _offer(commands: Sequence[Command]) -> str:
+    names = [f"{c.feature}.{c.name}" for c in commands if c.feature != "SiLAService"]
+    return f"It offers: {', '.join(names[:30]) or 'no command'}."

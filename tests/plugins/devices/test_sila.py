@@ -1,11 +1,15 @@
+import re
+from importlib.resources import files
+
 import pytest
 
 from slgui.api import Cancelled, NotStarted, Progress
 from slgui.app import running
 from slgui.app.voltammetry.campaign_curves import curves_of
+from slgui_plugins.devices.sila_features import commands_in
 from tests.stand_ins.campaigns import PEAK, create
 from tests.stand_ins.cell import randles_sevcik
-from tests.stand_ins.sila_server import sila_server
+from tests.stand_ins.sila_server import FEATURE, sila_server
 
 pytest.importorskip("sila2")
 RATE = {"name": "scan rate", "kind": "number", "unit": "V/s", "values": [0.1, 0.4]}
@@ -33,6 +37,20 @@ def test_parameters_and_responses_are_matched_by_name_and_converted(server, tmp_
     assert done.results["largest current"].value == pytest.approx(1000 * peak, rel=0.01)
     assert curves_of(campaign.record(), done.id)[0].current.min() == pytest.approx(-peak, rel=0.01)
     assert server.samples[-1] == done.id
+
+
+def test_kinds_and_units_are_found_under_constraints_and_named_types():
+    path = files("sila2") / "features" / "lockcontroller" / "LockController.sila.xml"
+    lock = commands_in(path.read_text("utf-8"))[0]
+    assert lock.parameters == [("LockIdentifier", "String", ""), ("Timeout", "Integer", "s")]
+    rate = re.search(r"ScanRate</Description>(.*?)</Parameter>", FEATURE)[1]
+    named = FEATURE.replace(
+        rate, "<DataType><DataTypeIdentifier>Rate</DataTypeIdentifier></DataType>"
+    ).replace(
+        "</Feature>",
+        f"<DataTypeDefinition><Identifier>Rate</Identifier>{rate}</DataTypeDefinition></Feature>",
+    )
+    assert commands_in(named)[0].parameters[1] == ("ScanRate", "Real", "mV/s")
 
 
 def test_a_parameter_that_the_server_cannot_set_is_refused(server, tmp_path):
