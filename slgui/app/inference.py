@@ -93,6 +93,7 @@ def infer(
     if not columns:
         raise InputError(f"{sheet.name} has no column of conditions beside the results.")
     outcomes = [named[objective.name] for objective in objectives]
+    sheet.require_values(columns)
     fields = find_fields(reading, [column for column in reading.unused if column not in columns])
     name_of = _names([*columns, *outcomes], sheet)
     reading.used.clear()  # the headers' units are now those of the design
@@ -131,7 +132,7 @@ def infer(
         results,
         {name: column.header for column, name in name_of.items()},
         ignored,
-        tuple(dict.fromkeys(reading.remarks)),
+        (*sheet.remarks, *dict.fromkeys(reading.remarks)),
         sheet,
         fields,
         reading.answers,

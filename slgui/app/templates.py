@@ -5,7 +5,7 @@ from itertools import takewhile
 from pathlib import Path
 
 import slgui_resources
-from slgui.app.specification import read_toml
+from slgui.storage.toml import read_toml
 
 
 @dataclass(frozen=True)

@@ -1,26 +1,32 @@
 """Bytes to text, and text as people type it, for every sheet, specification and instrument file."""
 
-import math
+import locale
 import re
+import sys
 import unicodedata
 
-from slgui.core.errors import InputError
-
-_ENCODINGS = ["utf_8", "utf_16", "cp1252", "latin_1"]
+# Other code pages would claim Western files that hold only '°C' or 'cm²' (benchmarks/decoding.py),
+# so they count where they are this PC's own, in which its Excel saves CSV.
+_ENCODINGS = [
+    *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
+    *("cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gbk"),
+    *([locale.getencoding()] if sys.platform == "win32" else []),
+]
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]"
 )
 _LOOKALIKES = str.maketrans("−–—‐‑’‘′", "-----'''")
 
 
-def decode(data: bytes) -> str:
-    from charset_normalizer import from_bytes
+def encoding_of(data: bytes) -> str:
+    from chardet import detect
 
-    # The library scores prose, and would rank a table of '°C' and numbers as Windows-1252.
-    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=math.inf)
-    if not matches:
-        raise InputError("This is not a text file.")
-    return str(min(matches, key=lambda match: _ENCODINGS.index(match.encoding)))
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    return found["encoding"] or "utf-8"
+
+
+def decode(data: bytes) -> str:
+    return data.decode(encoding_of(data), "replace")
 
 
 def clean(text: str) -> str:

@@ -1,10 +1,25 @@
-"""Writing the files and folders that a user asked for."""
+"""Reading and writing the files and folders that a user names."""
 
 import os
 from pathlib import Path
 
 from slgui.core.errors import FileError, InputError
 from slgui.storage.campaign_file import is_campaign
+
+
+def read_bytes(path: Path, limit: int) -> bytes:
+    try:
+        with path.open("rb") as file:
+            too_large = os.fstat(file.fileno()).st_size > limit
+            data = b"" if too_large else file.read(limit + 1)
+    except FileNotFoundError:
+        raise FileError(f"There is no file {path}.") from None
+    except (OSError, ValueError) as error:
+        cause = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
+        raise FileError(f"{path} cannot be read: {cause}.") from None
+    if too_large or len(data) > limit:
+        raise InputError(f"{path.name} is larger than {limit // 10**6} MB, the most that is read.")
+    return data
 
 
 def write_bytes(path: Path, data: bytes) -> None:

@@ -1,7 +1,7 @@
 """A campaign's state at one moment, and a change to it."""
 
-import hashlib
 import json
+import secrets
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -128,9 +128,8 @@ class Change:
         # Defaults are written out, so that a later slgui's defaults cannot alter the campaign.
         self.put("design", "", design.model_dump(mode="json", exclude_none=True))
         if not self._prefix:
-            # Ids differ between campaigns, so that one's sheet is not taken for another's.
-            digest = hashlib.sha256(design.model_dump_json().encode()).digest()
-            self._prefix = "".join(_ID_LETTERS[byte % len(_ID_LETTERS)] for byte in digest[:3])
+            # Not from the seed: a sheet must not be taken for that of a twin with the same design.
+            self._prefix = "".join(secrets.choice(_ID_LETTERS) for _ in range(3))
             self.put("id-prefix", "", self._prefix)
 
     def put_experiment(self, experiment: Experiment) -> Experiment:

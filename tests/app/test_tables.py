@@ -8,9 +8,9 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from slgui.app.tables import Pasted, parse_answers, read_table, write_table
+from slgui.app.tables import Pasted, open_sheet, parse_answers, read_table, write_table
 from slgui.core.errors import FileError, InputError
-from slgui.storage.sheets import limits
+from slgui.storage.sheets import large, limits
 
 TEXTS = ["=SUM(A1)", "<b>", 'A;"B"', "+1+1", "-OMe", "@x", "'=1", "None", "NA", "007", "a\nb", "µ"]
 
@@ -130,21 +130,70 @@ def test_published_tables_read_as_pandas_reads_them(data):
         pd.testing.assert_frame_equal(read_table(path), pd.read_csv(path), check_dtype=False)
 
 
-@pytest.mark.parametrize("end", ["\n", "\r\n"])
-@pytest.mark.parametrize("last", ["mean;;3,5;", "9;None", '9;"a;b";1;1', ";;;", "1;a;2;3;4\n1;a;2"])
-def test_a_large_file_is_read_as_a_small_one_is(monkeypatch, end, last):
-    text = end.join(["Plate 3;;;", "id;salt;x;y", "007; NA;0,5;", "1E5;µ;1,25;2", last])
+@pytest.mark.parametrize(("separator", "mark", "end"), [(",", ".", "\n"), (";", ",", "\r\n")])
+@pytest.mark.parametrize(
+    ("last", "quick"),
+    [
+        ("NA|007|0~30000000000000004|1E5", True),
+        ('"a|b"|01||2', True),
+        ("µ|02|n/a|1", True),
+        ("a|02|inf|1", True),
+        ("a|02", True),
+        ("mean||3~5|", False),
+        ("salt|lot|x|y", False),
+        ("Measured by HPLC|||", False),
+        ("|||", False),
+        ("a|02|3|4|5", False),
+        ('"a|02|3|4', False),
+    ],
+)
+def test_a_large_file_is_read_as_a_small_one_is(
+    monkeypatch, tmp_path, separator, mark, end, last, quick
+):
+    rows = [f"salt {n % 7}|0{n}|{n}~25|{-n}" for n in range(420)]
+    text = end.join(["Plate 3|||", "salt|lot|x|y", *rows, last, "a|03|1|1", ""])
+    text = text.replace("|", separator).replace("~", mark)
+    (path := tmp_path / "large.csv").write_bytes(text.encode())
 
     def outcome():
         try:
-            return read_table(Pasted(text)).to_csv()
+            return read_table(path).to_csv(), open_sheet(path).remarks
         except InputError as error:
             return str(error)
 
     small = outcome()
-    monkeypatch.setattr("slgui.storage.sheets.delimited._LARGE", len(text) - 1)
+    monkeypatch.setattr(large, "_LARGE", 0)
+    assert (large.read_large(text, "", None) is not None) == quick
     assert outcome() == small
-    assert "007,NA,0.5," in small or "row 5 has 5 cells" in small
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "id E T\na1 0.5 90\nb2 12 105\n",
+        "Screen 3, by AB\n\nid E (V) T\na1 0,5 90\nb2 12 105\nmean 6,25\n\nMeasured by hand.\n",
+        "id    E       T\n----  ------  ---\na1    0.5 V   90\nb2    12 V    105\n",
+        " id   E / V    T\n a1     0.5   90\n c3           95\n b2      12  105\n",
+    ],
+)
+def test_a_table_that_spaces_divide_is_split(text):
+    table = read_table(Pasted(text)).dropna()
+    assert table.to_numpy().tolist() == [["a1", 0.5, 90], ["b2", 12, 105]]
+
+
+def test_aligned_columns_keep_their_phrases_and_gaps():
+    frame = pd.DataFrame(
+        {"solvent": ["ethyl acetate", "DMF"], "Pd loading": [5.0, None], "Yield (%)": [1.0, 85.5]}
+    )
+    read = read_table(Pasted(frame.to_string(index=False, na_rep="")))
+    pd.testing.assert_frame_equal(read, frame)
+
+
+def test_spaces_that_leave_a_cell_open_are_refused_and_one_column_stays_one():
+    with pytest.raises(InputError, match="row 3 has 2 cells"):
+        read_table(Pasted("id T yield\na 90 5\nb 7\nc 95 6\n"))
+    for text in ("base\nsodium acetate\n2 M NaOH\n", "Conc (mM)\n5 mM\n10 mM\n"):
+        assert read_table(Pasted(text)).shape == (2, 1)
 
 
 def test_a_table_of_numbers_alone_is_written_in_their_shortest_form():

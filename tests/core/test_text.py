@@ -12,14 +12,23 @@ from slgui.core.text import decode
         "µL;€\n1;2",
         "a,b\n“Müller” – 5 ± 1,é\n",
         "id,y\n1,2\n",
-        "°C;€\r\n" + "1,5;2\r\n" * 20,
-        "é;é\r\n" + "1,5;2\r\n" * 20,
+        "T (°C);cost (€)\r\n" + "1,5;2\r\n" * 20,
+        "Ewe/V;I/µA;j (mA/cm²)\r\n" + "1,5;2\r\n" * 20,
     ],
 )
 def test_short_files_decode_as_they_were_saved(text, encoding):
     assert decode(text.encode(encoding)) == text
 
 
-def test_bytes_of_another_code_page_do_not_hide_the_rest():
-    text = decode("File: 測定、表\nPotential/V, Current/A\n0.1, 2e-6\n".encode("shift_jis"))
-    assert text.endswith("Potential/V, Current/A\n0.1, 2e-6\n")
+@pytest.mark.parametrize(
+    ("encoding", "note"),
+    [
+        ("cp1251", "белый осадок"),
+        ("cp932", "白色の沈殿"),
+        ("gbk", "搅拌过夜"),
+        ("cp1254", "ışık yok"),
+    ],
+)
+def test_a_note_in_another_code_page_comes_back(encoding, note):
+    text = f"id,T (°C),yield,note\r\nKLM-001,90,12.5,{note}\r\nKLM-002,95,40,\r\n"
+    assert decode(text.encode(encoding)) == text

@@ -183,10 +183,7 @@ def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
         tuple(lines),
         tuple(reading.questions.values()),
         answers,
-        (
-            *(f"Skipped {part[0].lower()}{part[1:]}." for part in sheet.skipped),
-            *dict.fromkeys(reading.remarks),
-        ),
+        (*dict.fromkeys(reading.remarks), *sheet.remarks),
         _with_new_levels(reading, design, changed),
         memory,
     )

@@ -237,7 +237,7 @@ class SheetStep(QWidget):
         design = found.design
         notes = {found.headers[name]: _in_words(design.parameter(name)) for name in design.columns}
         self._list_columns(notes | dict(found.ignored), set(notes))
-        remarks = [*(f"Skipped: {part}." for part in found.sheet.skipped), *found.remarks]
+        remarks = list(found.remarks)
         if len(found.sheet) > MOST_ROWS:
             remarks.insert(0, f"All rows are read; the first {MOST_ROWS:,} are shown.")
         more = f"\n… and {len(remarks) - MOST_REMARKS} more." if remarks[MOST_REMARKS:] else ""

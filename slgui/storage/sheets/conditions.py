@@ -74,6 +74,7 @@ def read_numbers(reading: Reading, column: Column, unit: str) -> tuple[Floats, s
 
 def read_levels(reading: Reading, column: Column, choice: Choice) -> NDArray[Any]:
     """Each row's level, or None. An unknown one is offered as a new level."""
+    reading.sheet.require_values([column])
     labels, levels = Labels(choice.values), []
     new: dict[str, str] = {}
     for code, cell in enumerate(column.distinct):

@@ -5,31 +5,32 @@ import io
 import re
 from collections.abc import Iterator
 from itertools import groupby, islice
-from typing import cast
-
-import pandas as pd
 
 from slgui.core.errors import InputError
+from slgui.storage.sheets.aligned import split_aligned
 from slgui.storage.sheets.layout import Rows
 from slgui.storage.sheets.limits import MAX_ROWS, require_size
 
 _SEPARATORS = "\t;,|"
 _SEPARATING_COMMA = re.compile(r"\A.*,|(?<!\d),|,(?!\d)")
+_DIVIDED = re.compile(r"[\t;|]|(?<!\d),|,(?!\d)")
+_DECLARED = re.compile(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', re.IGNORECASE)
 _SAMPLE = 200
-_LARGE = 500_000
+_SAMPLED = 500_000
 """Characters."""
 
 
 def split_rows(text: str, name: str) -> Rows:
     text = text.lstrip("\ufeff").replace("\0", "").removesuffix("\x1a")
-    if declared := re.match(r'"?sep=(.)"?[,;\t]*(?=[\r\n])', text, re.IGNORECASE):
-        separator, text = declared[1], text[declared.end() :]
-    else:
-        separator = max(_SEPARATORS, key=lambda mark: _longest_run(text[:_LARGE], mark))
-        if separator == "," and not _SEPARATING_COMMA.search(text):
-            separator = "\t"  # one column, of '0,5' or '1,4-dioxane'
-    if len(text) > _LARGE and (block := _block(text, separator, name)) is not None:
-        return block
+    require_size(name, text.rstrip().count("\n"), 0)
+    separator = find_separator(text)
+    lines = [line for line in text[:_SAMPLED].splitlines()[:_SAMPLE] if line.strip()]
+    divided = sum(bool(_DIVIDED.search(line)) for line in lines)
+    if declared := _DECLARED.match(text):
+        text = text[declared.end() :]
+    elif 2 * divided < len(lines) and (aligned := split_aligned(text, name)):
+        require_size(name, len(aligned), max(map(len, aligned)))
+        return aligned
     try:
         rows = _rows(text, separator, name, strict=True)
     except csv.Error:
@@ -38,27 +39,13 @@ def split_rows(text: str, name: str) -> Rows:
     return rows
 
 
-def _block(text: str, separator: str, name: str) -> Rows | None:
-    """The same cells as an array and much sooner, if all rows are as long and none is quoted."""
-    height = text.count("\n") + (not text.endswith("\n"))
-    width = text.count(separator, 0, text.find("\n")) + 1
-    if '"' in text or width == 1 or text.count(separator) != height * (width - 1):
-        return None
-    require_size(name, height, width)
-    try:
-        table = pd.read_csv(
-            io.BytesIO(text.encode()),
-            sep=separator,
-            header=None,
-            dtype=object,
-            na_filter=False,
-            skipinitialspace=True,
-            skip_blank_lines=False,
-            low_memory=False,
-        )
-    except ValueError:
-        return None
-    return cast(Rows, table.to_numpy()) if table.shape == (height, width) else None
+def find_separator(text: str) -> str:
+    if declared := _DECLARED.match(text):
+        return declared[1]
+    separator = max(_SEPARATORS, key=lambda mark: _longest_run(text[:_SAMPLED], mark))
+    if separator == "," and not _SEPARATING_COMMA.search(text):
+        return "\t"  # one column, of '0,5' or '1,4-dioxane'
+    return separator
 
 
 def _reader(text: str, separator: str, strict: bool = False) -> Iterator[list[str]]:

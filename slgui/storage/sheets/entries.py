@@ -87,6 +87,7 @@ def find_fields(reading: Reading, columns: Iterable[Column]) -> dict[str, Column
                 f"{reading.sheet.name} has several columns called '{column.header}'. "
                 "Put the tables one below the other."
             )
+    reading.sheet.require_values(found.values())
     return found
 
 

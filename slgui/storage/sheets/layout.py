@@ -109,8 +109,6 @@ def _heads_numbers(rows: Rows, index: int) -> bool:
 
 def _rectangle(rows: Rows, top: int, name: str) -> NDArray[Any]:
     rows, width = rows[top:], len(rows[top])
-    if isinstance(rows, np.ndarray):
-        return rows
     lengths = Counter(map(len, rows))
     if max(lengths) > width:
         usual = max(width, lengths.most_common(1)[0][0])

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from slgui.core.text import clean, fold
 from slgui.storage.sheets.numbers import Cell, is_number
-from slgui.storage.sheets.sheet import cell_text
+from slgui.storage.sheets.sheet import Column, cell_text
 
 _SUMMARY = re.compile(
     r"(grand |sub)?(means?|averages?|avg|totals?|sum|median|std?\.? ?dev\w*|standard deviation"
@@ -31,6 +31,18 @@ def mostly_numbers(cells: Sequence[Cell]) -> bool:
     return 2 * sum(map(is_number, filled)) >= len(filled) > 0
 
 
+def is_summary(label: str) -> bool:
+    return bool(_SUMMARY.fullmatch(label))
+
+
+def may_label_other_rows(column: Column) -> bool:
+    """Whether `other_rows` might find anything, where this is the first of several filled cells."""
+    kinds = "|".join(kind.pattern for kind in (_SUMMARY, _STATISTIC, _DECORATION))
+    header = re.escape(column.header.partition(" (")[0])
+    labels = rf"\n *(?:{kinds}|{header}(?: \(.*)?) *\n|: *\n"
+    return bool(re.search(labels, f"\n{column.typed}\n", re.IGNORECASE))
+
+
 def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) -> dict[int, str]:
     """By row, what it is; '' for one that is not worth a mention. Its first cell gives it away."""
     used = np.flatnonzero(filled.any(axis=1))
@@ -44,7 +56,7 @@ def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) ->
     names = {fold(header) for header in headers if header}
     gaps = np.flatnonzero(counts[: used[-1]] == 0)
     footer = gaps[-1] if len(gaps) and gaps[-1] > used[0] else len(cells)
-    summed = any(_SUMMARY.fullmatch(clean(cell_text(labels[row]))) for row in used[-8:])
+    summed = any(is_summary(clean(cell_text(labels[row]))) for row in used[-8:])
 
     def kind(row: int, at_end: bool) -> str | None:
         text, texts = clean(labels[row]), [cell_text(cell) for cell in filled_cells(cells[row])]

@@ -150,6 +150,7 @@ class Reading:
 
     def numbers(self, column: Column, unit: str | None, word: Word | None = None) -> Numbers:
         """The column in `unit`. Without one, in the unit that the sheet itself gives."""
+        self.sheet.require_values([column])
         given = header_unit(column.header)
         if unit and not given and not self.sheet.grid:
             given = _suffixed(column.header)[1]

@@ -1,5 +1,6 @@
 """A table as it was found: named columns of cells that have no meaning yet."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,6 +14,9 @@ from slgui.core.text import clean, number_text
 from slgui.core.value import Floats, Ints, Mask
 from slgui.storage.sheets.formulas import unguard
 from slgui.storage.sheets.numbers import Cell, Mark, Written, parse_number
+
+UNSAVED = "#UNSAVED!"
+"""Stands in a cell whose formula was never calculated."""
 
 
 def cell_text(cell: Cell) -> str:
@@ -55,7 +59,9 @@ class Column:
 
     @cached_property
     def filled(self) -> Mask:
-        return ~np.isnan(self.bare) if self.bare is not None else self.texts != ""
+        if self.bare is not None:
+            return ~np.isnan(self.bare)
+        return np.array([cell != "" for cell in self.distinct], dtype=bool)[self.codes]
 
     @cached_property
     def bare(self) -> Floats | None:
@@ -95,6 +101,8 @@ class Sheet:
     """For each data row, the row number that the user sees."""
     skipped: tuple[str, ...] = ()
     """What stood around the table, in words."""
+    notes: tuple[str, ...] = ()
+    """What else the chemist should know of how the file was read."""
     digest: str = ""
     """The SHA-256 of the file, if it came from one."""
     grid: bool = False
@@ -120,6 +128,21 @@ class Sheet:
             and 2 * sum(map(bool, column.written)) >= sum(cell != "" for cell in column.distinct)
             for column in self.columns
         )
+
+    @property
+    def remarks(self) -> list[str]:
+        return [*self.notes, *(f"Skipped {part[0].lower()}{part[1:]}." for part in self.skipped)]
+
+    def require_values(self, columns: Iterable[Column]) -> None:
+        """Only the columns that are used, so that a side calculation holds nothing up."""
+        for column in columns:
+            if UNSAVED in column.typed:
+                raise self.fault(
+                    int(np.argmax(column.texts == UNSAVED)),
+                    column,
+                    "its formula was saved without a value. Open the workbook in Excel, let it "
+                    "calculate (Enable Editing), and save it.",
+                )
 
     def require_rows(self) -> None:
         if not len(self):

@@ -3,24 +3,28 @@
 import hashlib
 import os
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from slgui.core.errors import FileError, InputError, unknown
-from slgui.core.text import clean, decode
+from slgui.core.errors import InputError, unknown
+from slgui.core.text import clean, encoding_of
+from slgui.storage.files import read_bytes
 from slgui.storage.sheets.delimited import split_rows
+from slgui.storage.sheets.large import read_large
 from slgui.storage.sheets.layout import Expected, Rows, find_table
 from slgui.storage.sheets.limits import MAX_BYTES, require_size
 from slgui.storage.sheets.numbers import is_number
 from slgui.storage.sheets.plate_grid import find_grids
 from slgui.storage.sheets.questions import Answers, Question, Unsettled
 from slgui.storage.sheets.sheet import Column, Sheet
-from slgui.storage.sheets.workbook import as_cell, is_workbook, workbook_rows
+from slgui.storage.sheets.workbook import Page, as_cell, is_workbook, workbook_pages
 
 _BINARY = re.compile("[\x01-\x08]")
+_GUESSED = re.compile("[^\0-\x7f°µ±²³]")
 
 
 @dataclass(frozen=True)
@@ -32,21 +36,6 @@ class Pasted:
 
 
 Source = str | os.PathLike[str] | Pasted | pd.DataFrame | Sheet
-
-
-def read_bytes(path: Path, limit: int = MAX_BYTES) -> bytes:
-    try:
-        with path.open("rb") as file:
-            too_large = os.fstat(file.fileno()).st_size > limit
-            data = b"" if too_large else file.read(limit + 1)
-    except FileNotFoundError:
-        raise FileError(f"There is no file {path}.") from None
-    except (OSError, ValueError) as error:
-        cause = "it is a folder" if path.is_dir() else getattr(error, "strerror", error)
-        raise FileError(f"{path} cannot be read: {cause}.") from None
-    if too_large or len(data) > limit:
-        raise InputError(f"{path.name} is larger than {limit // 10**6} MB, the most that is read.")
-    return data
 
 
 def open_sheet(
@@ -61,42 +50,59 @@ def open_sheet(
         return source
     if isinstance(source, pd.DataFrame):
         return _from_frame(source)
-    digest = ""
-    pages: dict[str, Rows]
+    answers = answers or {}
     if isinstance(source, Pasted):
-        name, pages = source.name, {"": split_rows(source.text, source.name)}
-    elif isinstance(source, str | os.PathLike):
-        data, name = read_bytes(Path(source)), Path(source).name
-        digest = hashlib.sha256(data).hexdigest()
-        pages = {**workbook_rows(data, name)} if is_workbook(data) else {"": _rows(data, name)}
-    else:
+        pages = {"": Page(split_rows(source.text, source.name))}
+        return _table_among(pages, source.name, expected, answers, grids)
+    if not isinstance(source, str | os.PathLike):
         raise InputError(f"A table is a path or a DataFrame, not a {type(source).__name__}.")
+    data, name = read_bytes(Path(source), MAX_BYTES), Path(source).name
+    if is_workbook(data):
+        sheet = _table_among(workbook_pages(data, name), name, expected, answers, grids)
+    else:
+        text, notes = _text(data, name)
+        found = None if "decimal" in answers else read_large(text, name, expected)
+        if found is None:
+            found = _table_among({"": Page(split_rows(text, name))}, name, expected, answers, grids)
+        sheet = replace(found, notes=notes)
+    return replace(sheet, digest=hashlib.sha256(data).hexdigest())
+
+
+def _text(data: bytes, name: str) -> tuple[str, tuple[str, ...]]:
+    """With a note that shows the words whose letters had to be guessed."""
+    encoding = encoding_of(data)
+    text = data.decode(encoding, "replace")
+    if text.startswith(("%PDF", "SQLite format")) or _BINARY.search(text, 0, 9999):
+        raise InputError(f"{name} is not a table. Save it as .xlsx or as CSV UTF-8.")
+    if encoding.startswith("utf") or text.isascii():
+        return text, ()
+    words = (word for word in re.findall(r'[^\s,;|"]+', text[:100_000]) if _GUESSED.search(word))
+    shown = ", ".join(f"'{word[:30]}'" for word in list(dict.fromkeys(words))[:3])
+    note = f"{name} is not saved as UTF-8. If {shown} is misspelt, save it as CSV UTF-8 or .xlsx."
+    return text, (note,) if shown else ()
+
+
+def _table_among(
+    pages: Mapping[str, Page], name: str, expected: Expected | None, answers: Answers, grids: bool
+) -> Sheet:
     found, faults = {}, []
-    for title, rows in pages.items():
-        label = f"{name}, sheet '{title}'" if len(pages) > 1 else name
+    visible = {title: page for title, page in pages.items() if not page.hidden}
+    for title, (rows, notes, _) in visible.items():
+        label = f"{name}, sheet '{title}'" if len(visible) > 1 else name
         plates = find_grids(rows, label) if grids and not _has_header(rows, expected) else []
         for plate in plates:
-            found[f"{title} grid at row {plate.lines[0]}".strip()] = plate
+            found[f"{title} grid at row {plate.lines[0]}".strip()] = replace(plate, notes=notes)
         if not plates:
             try:
-                found[title] = find_table(rows, label, expected)
+                found[title] = replace(find_table(rows, label, expected), notes=notes)
             except InputError as fault:
                 faults.append(fault)
     if not found:
         raise faults[0] if faults else InputError(f"{name} is empty.")
-    chosen = _choose(found, name, expected, answers or {})
-    others = tuple(f"'{title}', another part of the file" for title in found if title != chosen)
-    return replace(found[chosen], digest=digest, skipped=found[chosen].skipped + others)
-
-
-def _rows(data: bytes, name: str) -> Rows:
-    try:
-        text = decode(data)
-    except InputError:
-        text = None
-    if text is None or text.startswith(("%PDF", "SQLite format")) or _BINARY.search(text, 0, 9999):
-        raise InputError(f"{name} is not a table. Save it as .xlsx or as CSV UTF-8.")
-    return split_rows(text, name)
+    chosen = _choose(found, name, expected, answers)
+    others = [f"'{title}', another part of the file" for title in found if title != chosen]
+    others += [f"'{title}', a hidden sheet" for title in pages if title not in visible]
+    return replace(found[chosen], skipped=(*found[chosen].skipped, *others))
 
 
 def _has_header(rows: Rows, expected: Expected | None) -> bool:

@@ -54,6 +54,7 @@ def require_distinct_headers(reading: Reading) -> None:
 def typed_table(reading: Reading) -> pd.DataFrame:
     """Floats for columns of numbers, text for the rest; an empty cell is NaN in both."""
     require_distinct_headers(reading)
+    reading.sheet.require_values(reading.sheet.columns)
     table = {
         column.header: read_numbers(reading, column, "")[0]
         if holds_numbers(column)

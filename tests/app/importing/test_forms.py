@@ -1,12 +1,14 @@
 """The same results, however they were saved."""
 
 import csv
+import datetime
 import io
 import zipfile
 
 import openpyxl
 import pandas as pd
 import pytest
+import xlsxwriter
 import xlwt
 
 from slgui.app import importing
@@ -143,6 +145,71 @@ def test_a_cell_merged_over_rows_holds_for_each(make, tmp_path):
     book.save(path := tmp_path / "r.xlsx")
     (bench := make([])).add(path)
     assert [e.conditions["temperature"] for e in bench.record.experiments] == [90, 90]
+
+
+def test_a_merged_percentage_and_a_hidden_row_and_sheet_are_pointed_out(bench, tmp_path):
+    book = openpyxl.Workbook()
+    for row in (["id", "yield"], ["a", 0.05], ["b"], ["c", 7]):
+        book.active.append(row)
+    book.active.merge_cells("B2:B3")
+    book.active["B2"].number_format = "0%"
+    book.active.row_dimensions[4].hidden = True
+    book.create_sheet("Old").sheet_state = "hidden"
+    book.save(path := tmp_path / "r.xlsx")
+    assert bench.add(path).remarks == (
+        "A merged cell counts for each of its rows: B2.",
+        "Hidden rows are read too: 4.",
+        "Skipped 'Old', a hidden sheet.",
+    )
+    assert bench.values() == {"a": 5, "b": 5, "c": 7}
+
+
+def with_formula(path, cell, value=0):
+    with xlsxwriter.Workbook(path) as book:
+        sheet = book.add_worksheet()
+        for r, row in enumerate([["id", "yield", "area"], ["a", 1, 2], ["b", 3, 4]]):
+            sheet.write_row(r, 0, row)
+        sheet.write_formula(cell, "=C2*20", None, value)
+
+
+def test_a_formula_that_was_never_calculated_is_named(bench, tmp_path):
+    xlsx(empty := tmp_path / "empty.xlsx", [["id", "yield"], ["a", 1], ["b", "=B2*2"]])
+    with_formula(zero := tmp_path / "zero.xlsx", "B3")
+    for path in (empty, zero):
+        with pytest.raises(InputError, match="row 3, column 'yield': its formula was saved"):
+            bench.add(path)
+
+
+@pytest.mark.parametrize(("cell", "value", "result"), [("B3", 40, 40), ("C3", 0, 3)])
+def test_a_calculated_or_unused_formula_holds_nothing_up(bench, tmp_path, cell, value, result):
+    with_formula(path := tmp_path / "r.xlsx", cell, value)
+    bench.add(path)
+    assert bench.values() == {"a": 1, "b": result}
+
+
+def test_an_error_cell_is_asked_about_and_a_date_is_no_result(bench, tmp_path):
+    with_formula(path := tmp_path / "r.xlsx", "B3", "#DIV/0!")
+    with pytest.raises(Unsettled, match="row 3, column 'yield': what does '#DIV/0!' mean"):
+        bench.add(path)
+    xlsx(path, [["id", "yield"], ["a", datetime.date(2026, 5, 1)]])
+    with pytest.raises(InputError, match="'2026-05-01' is not a number"):
+        bench.add(path)
+
+
+@pytest.mark.parametrize("shown", ['0.0 "mV"', '0" mV"', r"General\ \m\V"])
+def test_a_unit_that_only_the_cells_format_shows_is_converted(make, tmp_path, shown):
+    book = openpyxl.Workbook()
+    for row in (["id", "E"], ["a", 412]):
+        book.active.append(row)
+    book.active["B2"].number_format = shown
+    book.save(path := tmp_path / "r.xlsx")
+    (bench := make(objective=[{"name": "E", "unit": "V", "goal": "minimize"}])).add(path)
+    assert bench.values("E") == {"a": 0.412}
+
+
+def test_letters_that_had_to_be_guessed_are_shown(bench, tmp_path):
+    (path := tmp_path / "r.csv").write_bytes("id,yield,note\na,5,trübe Lösung\n".encode("cp1252"))
+    assert "If 'trübe', 'Lösung' is misspelt" in bench.add(path).remarks[0]
 
 
 def test_an_unlabelled_mean_below_the_table_is_no_experiment(bench):
