@@ -21,6 +21,7 @@ _HOMES = {
     "fit_mechanism": "slgui.app.voltammetry.mechanism_fit",
     "read_curves": "slgui.app.voltammetry.curves",
     "simulate_cv": "slgui.app.voltammetry.simulation",
+    "simulate_many": "slgui.app.voltammetry.simulation",
 }
 __all__ = list(_HOMES)
 

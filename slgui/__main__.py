@@ -19,10 +19,7 @@ def main() -> None:
         # Before any import that could lead to a plugin.
         os.environ[SAFE] = "1"
         arguments.remove("--safe")
-    # pydantic would search every installed package for plugins of its own.
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
-    # Imports make many objects and no garbage, and looking through them slows the start and exit.
-    gc.set_threshold(100_000)
+    prepare()
     try:
         status = _start(arguments)
         gc.freeze()
@@ -32,6 +29,14 @@ def main() -> None:
         _report(error, has_console)
         status = 1
     sys.exit(status)
+
+
+def prepare() -> None:
+    """What speeds up a process that is slgui's alone, and so is not done on `import slgui`."""
+    # pydantic would search every installed package for plugins of its own.
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")
+    # Imports make many objects and no garbage, and looking through them slows the start and exit.
+    gc.set_threshold(100_000)
 
 
 def _start(arguments: list[str]) -> int:

@@ -54,7 +54,7 @@ class MainWindow(QMainWindow):
         self.tabs.currentChanged.connect(self._retitle)
         self.setCentralWidget(boxed(column(self.tasks, self.tabs, spacing=0)))
         self.menus = Menus(self)
-        files.accept_drops(self, self._dropped)
+        files.accept_drops(self, self.take_dropped)
         navigation.campaign_wanted.connect(self.open_campaign)
         navigation.panel_wanted.connect(self.open_panel)
         navigation.wizard_wanted.connect(self.open_wizard)
@@ -210,7 +210,7 @@ class MainWindow(QMainWindow):
 
         self.open_campaign(path, "progress").when_ready(run)
 
-    def _dropped(self, paths: list[Path]) -> None:
+    def take_dropped(self, paths: list[Path]) -> None:
         take = getattr(self.current, "open_files", None)
         if not (take and take(paths)):
             self.open_files(paths)

@@ -1,0 +1,1 @@
+"""Times every feature through Python, the command line and the window."""

@@ -1,0 +1,158 @@
+"""Simulated inputs, by file name and size. No default was tuned on them."""
+
+import shutil
+import tomllib
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+import slgui
+import slgui_resources
+from slgui.app.demo import create_demo
+from slgui.app.inference import create_from_inference, infer
+from slgui.app.voltammetry.curves import curves_table
+
+RESOURCES = Path(slgui_resources.__file__).parent
+EC = RESOURCES / "mechanisms" / "ec.toml"
+SPECIFICATION = """
+[[objective]]
+name = "yield"
+goal = "maximize"
+"""
+
+
+def table(rows, numbers=5, seed=7):
+    rng = np.random.default_rng(seed)
+    x = rng.integers(0, 41, (rows, numbers)) / 4
+    ligand = rng.integers(8, size=rows)
+    y = np.sin(x[:, 0] / 2) - np.square(x[:, 1:4] - 6).sum(axis=1) / 40 + ligand % 3 / 2
+    columns = {f"x{index}": column for index, column in enumerate(x.T)}
+    names = np.array([f"L{index}" for index in range(8)])
+    return pd.DataFrame(columns | {"ligand": names[ligand], "yield": rng.normal(y, 0.1).round(3)})
+
+
+def pool(rows):
+    return (made := table(rows)).assign(**{"yield": made["yield"][:100]})
+
+
+def tasks(rows):
+    return table(rows).rename(columns={"ligand": "amine"})
+
+
+def wave(points):
+    time = np.linspace(0, 20, points)
+    potential = 0.5 - np.minimum(time, 20 - time) / 10
+    current = np.sign(time - 10) * 1e-4 / np.cosh(12 * (potential + 0.03 * np.sign(10 - time))) ** 2
+    return pd.DataFrame({"Time (s)": time, "Potential (V)": potential, "Current (A)": current})
+
+
+def sheet(make, path, size):
+    make(size).to_csv(path, index=False, float_format="%.7g")
+
+
+def campaign(make, path, size):
+    return create_from_inference(path, infer(make(size), {"yield": "maximize"}))
+
+
+def with_history(path, size):
+    campaign(partial(table, seed=8), path, 50).add_history(table(size))
+
+
+def with_stocks(path, size, planned=False):
+    made = slgui.Campaign.create(path, RESOURCES / "templates" / "perovskite-screen.toml")
+    if planned:
+        made.suggest(size)
+
+
+def curves(path, size):
+    """Named after the experiments of results.slgui."""
+    if not (owner := path.with_name("results.slgui")).exists():
+        campaign(table, owner, size)
+    ids = slgui.Campaign.open(owner).experiments()["id"]
+    path.mkdir()
+    for index, id in enumerate(ids):
+        (wave(2000) * [1, 1, 1 + index / size]).to_csv(
+            path / f"{id}.csv", index=False, float_format="%.7g"
+        )
+
+
+def scans(path, size):
+    """An EC mechanism at several scan rates, with 1% noise."""
+    path.mkdir()
+    mechanism, rng = tomllib.loads(EC.read_text("utf-8")), np.random.default_rng(7)
+    mechanism["reaction"][0]["E0"], mechanism["reaction"][1]["kf"] = 0.02, 1.0
+    for index, rate in enumerate(np.geomspace(0.1, 1, size)):
+        mechanism["sweep"]["scan_rate"] = rate
+        scan = curves_table([slgui.simulate_cv(mechanism, 1000)])
+        scan["current"] += rng.normal(0, 0.01 * scan["current"].abs().max(), len(scan))
+        scan.to_csv(path / f"{index}.csv", index=False)
+
+
+def mechanism(path, size):
+    slgui.simulate_cv(shutil.copy(EC, path))  # so that the solver is compiled and cached
+
+
+def holes(path, size):
+    with path.open("wb") as file:
+        file.truncate(size)
+
+
+def empty_files(path, size):
+    path.mkdir()
+    for index in range(size):
+        (path / f"{index}.csv").touch()
+
+
+def repeated(first, each, path, size):
+    path.write_text(first + "".join(each.format(n) for n in range(size)), "utf-8")
+
+
+NUMBER = '[[parameter]]\nname = "x{}"\nkind = "number"\nunit = "M"\nmin = 0\nmax = 1\n'
+MAKERS = {
+    "results.csv": partial(sheet, table),
+    "more.csv": partial(sheet, partial(table, seed=9)),
+    "pool.csv": partial(sheet, pool),
+    "tasks.csv": partial(sheet, tasks),
+    "long.csv": partial(sheet, wave),
+    "results.slgui": partial(campaign, table),
+    "few.slgui": lambda path, size: campaign(partial(table, seed=8), path, 50),
+    "wide.slgui": partial(campaign, lambda size: table(200, size - 1)),
+    "pool.slgui": partial(campaign, pool),
+    "history.slgui": with_history,
+    "plate.slgui": lambda path, size: create_demo(path, seed=7),
+    "stocks.slgui": with_stocks,
+    "wells.slgui": partial(with_stocks, planned=True),
+    "stocks.toml": lambda path, size: shutil.copy(
+        RESOURCES / "templates" / "perovskite-screen.toml", path
+    ),
+    "ec.toml": mechanism,
+    "curves": curves,
+    "scans": scans,
+    # The rest serve to pass the limits.
+    "bytes.csv": holes,
+    "bytes.toml": holes,
+    "files": empty_files,
+    "rows.csv": partial(repeated, "x,yield\n", "{0},1\n"),
+    "columns.csv": partial(sheet, lambda size: table(3, size - 2)),
+    "cells.csv": lambda path, size: repeated(
+        "".join(f"x{n}," for n in range(999)) + "yield\n",
+        "1," * 999 + "1\n",
+        path,
+        size // 1000 + 1,
+    ),
+    "named.csv": partial(sheet, lambda size: table(2 * size).assign(task=[*range(size)] * 2)),
+    "parameters.toml": partial(repeated, SPECIFICATION, NUMBER),
+    "many-stocks.toml": partial(
+        repeated,
+        SPECIFICATION + NUMBER.format(0) + '[dosing]\ntotal = "500 uL"\n',
+        '[[stock]]\nname = "S{}"\ncontains = {{ x0 = "2 M" }}\n',
+    ),
+    "species.toml": lambda path, size: repeated(
+        EC.read_text("utf-8"), "[species.S{}]\nconcentration = 0\n", path, size - 3
+    ),
+    "steps.toml": lambda path, size: repeated(
+        EC.read_text("utf-8"), '[[reaction]]\nequation = "R -> Z"\nkf = 1{}\n', path, size - 2
+    ),
+}
