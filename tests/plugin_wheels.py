@@ -7,7 +7,7 @@ from slgui.api import Instrument, Measurement, Result, hookimpl
 SLGUI_API = 1
 class Constant(Instrument):
     name, title, help = "{name}", "Constant", "Always gives the same."
-    supports = frozenset({{"automatic", "simulated"}})
+    supports = frozenset({{"simulated"}})
     def measure(self, batch, bench):
         yield from (Measurement(e.id, {{"y": Result({value})}}) for e in batch)
 @hookimpl

@@ -59,7 +59,7 @@ class Analysis(Component):
     """`supports` may hold "series": it needs several curves at once, so it cannot rank them.
 
     In a campaign, a setting that is left out takes the value of the parameter of the same name,
-    converted to the unit in its `Field(json_schema_extra={"unit": ...})`.
+    converted to the unit of its `setting`.
     """
 
     kind = "analysis"

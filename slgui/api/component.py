@@ -4,19 +4,41 @@ from abc import ABC
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cache
-from typing import ClassVar, get_type_hints
+from typing import Any, ClassVar, get_type_hints
+
+from pydantic import Field
 
 from slgui.core.errors import PluginError, SlguiError
 from slgui.core.value import Value
 
-__all__ = ["Component", "Settings"]
+__all__ = ["Component", "Settings", "setting"]
 
 
 class Settings(Value):
     """A component's settings. Its form, `--set`, storage and reference all come from this class.
 
-    Each field's docstring is its help, and `Field(title=...)` its label.
+    Each field's docstring is its help, and `setting` gives its default and label.
     """
+
+
+def setting(
+    default: Any,
+    title: str,
+    unit: str = "",
+    *,
+    hint: str = "",
+    advanced: bool = False,
+    folder: bool = False,
+    **rules: Any,
+) -> Any:
+    """A field of a `Settings` class.
+
+    `hint` stands in an empty entry, and `folder` says that a path is a folder's. `rules` are
+    pydantic's, such as `ge=0`.
+    """
+    shown: dict[str, Any] = {"unit": unit, "hint": hint, "advanced": advanced, "folder": folder}
+    extra = {name: value for name, value in shown.items() if value}
+    return Field(default, title=title, json_schema_extra=extra, **rules)
 
 
 class Component(ABC):

@@ -5,9 +5,9 @@ from __future__ import annotations
 from abc import abstractmethod
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar, Protocol
+from typing import TYPE_CHECKING, NoReturn, Protocol
 
 from slgui.api.component import Component
 from slgui.core.curve import Curve
@@ -15,7 +15,6 @@ from slgui.core.design import Design
 from slgui.core.errors import Cancelled, InputError, SlguiError
 from slgui.core.experiment import Conditions, Experiment, Result
 from slgui.core.progress import Progress
-from slgui.core.text import fold
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -27,7 +26,6 @@ __all__ = [
     "Instrument",
     "Measurement",
     "NotStarted",
-    "fold",
     "setting_up",
 ]
 
@@ -82,11 +80,19 @@ class Exchange(Protocol):
         """Those that still lack an outcome; the user may have entered one meanwhile."""
 
 
+class _NoCampaign:
+    def _refuse(self, *arguments: object, **options: object) -> NoReturn:
+        raise InputError("This instrument works through files, so it needs a campaign.")
+
+    worklist = read = awaited = _refuse
+
+
 @dataclass(frozen=True)
 class Bench:
     """What an instrument may know of its campaign."""
 
     design: Design
+    _: KW_ONLY
     table: pd.DataFrame | None = None
     """The measured table of a replay: a column per parameter and objective."""
     progress: Progress = field(default_factory=Progress)
@@ -97,13 +103,7 @@ class Bench:
     """Call it to tell the user what the instrument is waiting for."""
     path: Path = Path("campaign.slgui")
     """The campaign file. Relative paths in settings start from its folder."""
-    exchange: Exchange | None = None
-
-    @property
-    def files(self) -> Exchange:
-        if self.exchange is None:
-            raise InputError("This instrument works through files, so it needs a campaign.")
-        return self.exchange
+    files: Exchange = field(default_factory=_NoCampaign)
 
     @property
     def folder(self) -> Path:
@@ -114,16 +114,15 @@ class Bench:
 class Instrument(Component):
     """`supports` may hold these words.
 
-    "automatic": it measures without a person. "simulated": its results are not measurements.
-    "repeatable": measuring again costs nothing and changes nothing. "one-at-a-time": it is handed
-    single experiments, so that after a crash only one is in doubt. "collects": it has `collect`.
+    "simulated": its results are not measurements. "repeatable": measuring again costs nothing and
+    changes nothing. "one-at-a-time": it is handed single experiments, so that after a crash only
+    one is in doubt. "manual": a person enters the results, and it is never run.
 
     Unless it is simulated or repeatable, the user allows it on each PC before it first runs.
     Making an instrument must touch nothing: that happens whenever a design is checked.
     """
 
     kind = "instrument"
-    supports: ClassVar[frozenset[str]] = frozenset({"automatic"})
 
     @abstractmethod
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:
@@ -148,7 +147,10 @@ class Instrument(Component):
         return ""
 
     def collect(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:
-        """Like `measure` for a batch that an earlier run started, but starting nothing."""
+        """Like `measure` for a batch that an earlier run started, but starting nothing.
+
+        If it is defined, the user may choose to go on waiting after a crash.
+        """
         raise NotImplementedError
 
     def truth(self, candidates: pd.DataFrame, bench: Bench) -> pd.DataFrame | None:

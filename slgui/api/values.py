@@ -7,13 +7,13 @@ from slgui.core.experiment import Conditions, Experiment, Result
 from slgui.core.objective import Objective
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.core.progress import Progress
-from slgui.core.text import decode
-from slgui.core.units import FARADAY, GAS, convert
+from slgui.core.text import decode, fold
+from slgui.core.units import FARADAY, GAS_CONSTANT, convert
 from slgui.core.value import Floats, Ints, Mask, Value
 
 __all__ = [
     "FARADAY",
-    "GAS",
+    "GAS_CONSTANT",
     "Aim",
     "Cancelled",
     "Choice",
@@ -34,4 +34,5 @@ __all__ = [
     "Value",
     "convert",
     "decode",
+    "fold",
 ]

@@ -9,9 +9,7 @@ from abc import abstractmethod
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from pydantic import Field
-
-from slgui.api.component import Component, Settings
+from slgui.api.component import Component, Settings, setting
 from slgui.core.amounts import microlitres, volume_text
 from slgui.core.design import Design
 from slgui.core.experiment import Experiment
@@ -21,7 +19,7 @@ from slgui.core.wells import parse_well, row_name, well_name
 __all__ = [
     "Filling",
     "Labware",
-    "Limits",
+    "RobotLimits",
     "Source",
     "Stock",
     "Supply",
@@ -38,16 +36,14 @@ __all__ = [
 
 
 class WorklistSettings(Settings):
-    dead_volume: float | None = Field(
-        None, ge=0, title="Dead volume", json_schema_extra={"unit": "µL"}
-    )
+    dead_volume: float | None = setting(None, "Dead volume", "µL", ge=0)
     """What cannot be drawn from a source. If empty, what is usual for its kind."""
-    spare: float = Field(10, ge=0, le=100, title="Spare", json_schema_extra={"unit": "%"})
+    spare: float = setting(10, "Spare", "%", ge=0, le=100)
     """How much more of each stock to prepare than is drawn."""
 
 
-@dataclass(frozen=True)
-class Limits:
+@dataclass(frozen=True, kw_only=True)
+class RobotLimits:
     ranges: Sequence[tuple[float, float]] = ((0.0, math.inf),)
     """The smallest and largest transfer of each pipette, with its tips."""
     step: float = 0.0
@@ -136,8 +132,8 @@ class WorklistFormat(Component):
     kind = "worklist"
     settings: WorklistSettings
 
-    def limits(self) -> Limits:
-        return Limits()
+    def limits(self) -> RobotLimits:
+        return RobotLimits()
 
     @abstractmethod
     def write(self, worklist: Worklist) -> Mapping[str, bytes]:

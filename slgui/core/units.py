@@ -9,7 +9,7 @@ from slgui.core.text import plain
 
 FARADAY = 96485.33212
 """C/mol."""
-GAS = 8.314462618
+GAS_CONSTANT = 8.314462618
 """J/(mol·K)."""
 
 _QUANTITY = re.compile(r"([-+]?(?:\d+[.,]?\d*|\.\d+)(?:[eE][-+]?\d+)?) ?([^\d., ].*|)")

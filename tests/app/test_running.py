@@ -28,7 +28,7 @@ class ProbeSettings(Settings):
 def probe(monkeypatch):
     class Probe(Instrument):
         name, title, help = "probe", "Probe", "Measures."
-        supports = frozenset({"automatic", "one-at-a-time"})
+        supports = frozenset({"one-at-a-time"})
         settings: ProbeSettings
         measured, offs = [], []
 
@@ -213,7 +213,7 @@ def test_a_senseless_answer_is_not_recorded(make, probe, results, error):
 
 
 def test_a_repeatable_instrument_costs_one_change_for_each_plan_and_result(make, probe):
-    probe.supports = frozenset({"automatic", "repeatable"})
+    probe.supports = frozenset({"repeatable"})
     (campaign := make(allow=False)).run(6, 3)
     assert campaign.record().seq == 1 + 2 + 6
 

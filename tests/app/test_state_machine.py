@@ -129,9 +129,9 @@ class Walk:
 
     def withdraw(self):
         ids = []
-        for number, experiments in plates.awaited_worklists(self.campaign.record()).items():
+        for worklist, experiments in plates.awaited_worklists(self.campaign.record()).items():
             ids = [experiment.id for experiment in experiments]
-            plates.withdraw(self.campaign, number)
+            plates.withdraw(self.campaign, worklist)
             break
         return {id: self.rows[id]._replace(place=None) for id in ids}
 

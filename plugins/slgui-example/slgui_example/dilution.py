@@ -2,13 +2,11 @@
 
 from typing import Any, Literal
 
-from pydantic import Field
-
-from slgui.api import Panel, Settings, Window
+from slgui.api import Panel, Settings, Window, setting
 
 
 class DilutionSettings(Settings):
-    unit: Literal["µL", "mL"] = Field("mL", title="Volumes in")
+    unit: Literal["µL", "mL"] = setting("mL", "Volumes in")
     """The unit of all volumes."""
 
 

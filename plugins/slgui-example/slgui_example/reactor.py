@@ -3,8 +3,6 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from pydantic import Field
-
 from slgui.api import (
     Bench,
     Choice,
@@ -16,13 +14,14 @@ from slgui.api import (
     Number,
     Result,
     Settings,
+    setting,
 )
 
 
 class ReactorSettings(Settings):
-    optimum: float = Field(0.7, ge=0, le=1, title="Optimum")
+    optimum: float = setting(0.7, "Optimum", ge=0, le=1)
     """Where in each parameter's range the yield is highest: 0 is its low end, 1 its high end."""
-    seconds: float = Field(0, ge=0, le=60, title="Reaction time", json_schema_extra={"unit": "s"})
+    seconds: float = setting(0, "Reaction time", "s", ge=0, le=60)
     """How long each experiment takes."""
 
 
@@ -30,7 +29,7 @@ class Reactor(Instrument):
     name = "example-reactor"
     title = "Example reactor (simulated)"
     help = "Makes up a yield between 0 and 100 for any design. These are not measurements."
-    supports = frozenset({"automatic", "simulated", "repeatable"})
+    supports = frozenset({"simulated", "repeatable"})
     settings: ReactorSettings
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal, Self
 import numpy as np
 from pydantic import Field
 
-from slgui.api import FARADAY, GAS, Curve, Floats, Handle, InputError, Mark, Mask, Settings
+from slgui.api import FARADAY, GAS_CONSTANT, Curve, Floats, Handle, InputError, Mark, Mask, Settings
 
 ADVANCED: dict[str, Any] = {"advanced": True}
 NOT_GIVEN: dict[str, Any] = {"hint": "not given"}
@@ -106,7 +106,7 @@ class Sweep:
 
 def thermal_voltage(celsius: float) -> float:
     """RT/F, V."""
-    return GAS * (celsius + 273.15) / FARADAY
+    return GAS_CONSTANT * (celsius + 273.15) / FARADAY
 
 
 def only(curves: Sequence[Curve]) -> tuple[Curve, list[str]]:

@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from slgui.api import Bench, DeviceError, Experiment, Instrument, Measurement, setting_up
-from slgui_plugins.devices.limits import ParameterLimits, setting
+from slgui.api import Bench, DeviceError, Experiment, Instrument, Measurement, setting, setting_up
+from slgui_plugins.devices.limits import ParameterLimits
 from slgui_plugins.devices.programs import LOG, command_line, job_folder, run_program
 
 STOP_SECONDS = 60

@@ -15,9 +15,10 @@ from slgui.api import (
     InputError,
     Instrument,
     Measurement,
+    setting,
     setting_up,
 )
-from slgui_plugins.devices.limits import ParameterLimits, setting
+from slgui_plugins.devices.limits import ParameterLimits
 from slgui_plugins.devices.programs import file_name
 
 Stamps = dict[str, list[int]]
@@ -43,7 +44,7 @@ class FolderSettings(ParameterLimits):
     """The run stops if no result comes for this long."""
     curves: int = setting(1, "Curves per experiment", advanced=True, ge=1)
     """How many to wait for, as in a series of scan rates."""
-    marker: str = setting("", "Ending of a marker file", "", True, pattern=r"^(\.\w+)?$")
+    marker: str = setting("", "Ending of a marker file", advanced=True, pattern=r"^(\.\w+)?$")
     """With .done, scan.csv is read only once scan.csv.done or scan.done is there."""
 
 
@@ -51,7 +52,6 @@ class WatchedFolder(Instrument):
     name = "watched-folder"
     title = "Watched folder"
     help = "Writes each batch to a folder and waits for result files; suits any vendor's software."
-    supports = frozenset({"automatic", "collects"})
     settings: FolderSettings
 
     def check(self, batch: Sequence[Experiment], bench: Bench) -> None:

@@ -2,20 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from typing import Any
 
-from pydantic import Field
-
-from slgui.api import Design, Experiment, InputError, Number, Settings, convert
+from slgui.api import Design, Experiment, InputError, Number, Settings, convert, setting
 
 _CURE = "Nothing was sent. Change it, or the limit in the instrument's settings."
-
-
-def setting(default: Any, title: str, unit: str = "", advanced: bool = False, **rules: Any) -> Any:
-    extra: dict[str, Any] = {"unit": unit, "advanced": advanced} | {
-        key: rules.pop(key) for key in ("hint", "folder") if key in rules
-    }
-    return Field(default, title=title, json_schema_extra=extra, **rules)
 
 
 def require_within(
@@ -39,12 +29,16 @@ def values_of(parameter: Number, batch: Sequence[Experiment]) -> Iterator[tuple[
 class ParameterLimits(Settings):
     """For instruments that are handed conditions, and decide for themselves what to apply."""
 
-    lowest_potential: float | None = setting(None, "Lowest potential", "V", True, hint="no limit")
+    lowest_potential: float | None = setting(
+        None, "Lowest potential", "V", advanced=True, hint="no limit"
+    )
     """No parameter whose unit is a potential may be lower."""
-    highest_potential: float | None = setting(None, "Highest potential", "V", True, hint="no limit")
+    highest_potential: float | None = setting(
+        None, "Highest potential", "V", advanced=True, hint="no limit"
+    )
     """No parameter whose unit is a potential may be higher."""
     current_limit: float | None = setting(
-        None, "Largest current", "mA", True, hint="no limit", gt=0
+        None, "Largest current", "mA", advanced=True, hint="no limit", gt=0
     )
     """No parameter whose unit is a current may be larger, of either sign."""
 

@@ -5,9 +5,8 @@ import re
 import time
 from collections.abc import Callable, Iterator
 
-from slgui.api import Bench, DeviceError
+from slgui.api import Bench, DeviceError, setting
 from slgui_plugins.devices.driver import Driver, Point
-from slgui_plugins.devices.limits import setting
 from slgui_plugins.devices.links import SerialLink, nonsense, port_description
 from slgui_plugins.devices.potentiostat import Potentiostat
 from slgui_plugins.devices.sweep import SerialSettings, SweepSettings

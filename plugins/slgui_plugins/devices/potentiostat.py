@@ -33,7 +33,7 @@ _ATTEMPTS = 3
 
 
 class Potentiostat(Instrument):
-    supports = frozenset({"automatic", "one-at-a-time"})
+    supports = frozenset({"one-at-a-time"})
     settings: SweepSettings
     shortest_interval = 0.001
     """s between two points."""

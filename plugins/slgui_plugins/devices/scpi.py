@@ -10,9 +10,8 @@ from typing import Literal
 
 import numpy as np
 
-from slgui.api import Bench, DeviceError, Settings
+from slgui.api import Bench, DeviceError, Settings, setting
 from slgui_plugins.devices.driver import Driver, Point
-from slgui_plugins.devices.limits import setting
 from slgui_plugins.devices.links import VisaLink, nonsense
 from slgui_plugins.devices.potentiostat import Potentiostat
 from slgui_plugins.devices.sweep import SweepSettings
@@ -32,9 +31,9 @@ class MeterSettings(SweepSettings, _Address):
     force LO to the counter electrode."""
     rear: bool = setting(False, "Rear terminals")
     """The cell is wired to the back of the meter, not the front."""
-    library: str = setting("", "VISA library", "", True, hint="the installed one")
+    library: str = setting("", "VISA library", advanced=True, hint="the installed one")
     """The path of a maker's library, or @py for the one that comes with slgui."""
-    baud: int = setting(9600, "Speed of a serial port", "baud", True, ge=300, le=921600)
+    baud: int = setting(9600, "Speed of a serial port", "baud", advanced=True, ge=300, le=921600)
     """As set on the meter."""
     ending: Literal["LF", "CR"] = setting("LF", "End of a line", advanced=True)
     """As set on the meter."""

@@ -21,9 +21,10 @@ from slgui.api import (
     Result,
     convert,
     fold,
+    setting,
     setting_up,
 )
-from slgui_plugins.devices.limits import ParameterLimits, setting
+from slgui_plugins.devices.limits import ParameterLimits
 from slgui_plugins.devices.sila_features import Command, Element, commands_of
 
 CONNECT_SECONDS = 30
@@ -55,7 +56,7 @@ class SilaServer(Instrument):
     name = "sila"
     title = "SiLA 2 server"
     help = "Runs a command of a SiLA 2 device for each experiment, and records its responses."
-    supports = frozenset({"automatic", "one-at-a-time"})
+    supports = frozenset({"one-at-a-time"})
     requires = ("sila2",)
     extra = "sila"
     settings: SilaSettings

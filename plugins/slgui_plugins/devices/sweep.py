@@ -7,8 +7,8 @@ from pydantic import Field, model_validator
 
 from slgui.api import (
     Settings,
+    setting,
 )
-from slgui_plugins.devices.limits import setting
 
 
 class SweepSettings(Settings):
@@ -26,11 +26,11 @@ class SweepSettings(Settings):
     """A sweep that would go higher is not sent."""
     current_limit: float = setting(1.0, "Largest current allowed", "mA", ge=1e-6)
     """If the current reaches this, the cell is switched off and the run stops."""
-    current_range: float | None = setting(None, "Current range", "mA", True, ge=1e-6)
+    current_range: float | None = setting(None, "Current range", "mA", advanced=True, ge=1e-6)
     """The largest current that you expect. A range close to it measures more finely."""
-    step: float = setting(5.0, "Step", "mV", True, ge=0.1, le=250)
+    step: float = setting(5.0, "Step", "mV", advanced=True, ge=0.1, le=250)
     """Between two points of the curve."""
-    rest: float = setting(2.0, "Rest at the start", "s", True, ge=0, le=3600)
+    rest: float = setting(2.0, "Rest at the start", "s", advanced=True, ge=0, le=3600)
     """The start potential is held for this long before the sweep."""
     sets: dict[str, str] = Field(
         default_factory=dict, title="Parameters set", json_schema_extra={"advanced": True}
@@ -42,7 +42,7 @@ class SweepSettings(Settings):
     asked to set whatever the potentiostat cannot."""
     prepare_arguments: tuple[str, ...] = setting((), "Its arguments", advanced=True)
     """Passed on as they are."""
-    timeout: float = setting(5.0, "Longest silence", "s", True, ge=0.05, le=600)
+    timeout: float = setting(5.0, "Longest silence", "s", advanced=True, ge=0.05, le=600)
     """How long an answer may be overdue."""
 
     @model_validator(mode="after")

@@ -9,7 +9,7 @@ class ByHand(Instrument):
     name = "by-hand"
     title = "By hand"
     help = "You run the experiments, then type, paste or import the results."
-    supports = frozenset[str]()
+    supports = frozenset({"manual"})
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:
         return iter(())

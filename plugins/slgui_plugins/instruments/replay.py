@@ -7,9 +7,17 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Literal
 
 import numpy as np
-from pydantic import Field
 
-from slgui.api import Bench, Experiment, InputError, Instrument, Measurement, Result, Settings
+from slgui.api import (
+    Bench,
+    Experiment,
+    InputError,
+    Instrument,
+    Measurement,
+    Result,
+    Settings,
+    setting,
+)
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -19,7 +27,7 @@ _BOUNDS: dict[float, Literal["<", ">"]] = {-1: "<", 1: ">"}
 
 
 class ReplaySettings(Settings):
-    seconds: float = Field(0.0, ge=0, le=60, title="Seconds per experiment")
+    seconds: float = setting(0.0, "Seconds per experiment", ge=0, le=60)
     """A pause before each answer, so that you can watch the campaign learn."""
 
 
@@ -27,7 +35,7 @@ class Replay(Instrument):
     name = "replay"
     title = "Replay a measured table"
     help = "Looks each experiment up in a table that is already measured."
-    supports = frozenset({"automatic", "repeatable"})
+    supports = frozenset({"repeatable"})
     settings: ReplaySettings
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:

@@ -6,7 +6,6 @@ from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
-from pydantic import Field
 
 from slgui.api import (
     Bench,
@@ -20,6 +19,7 @@ from slgui.api import (
     Result,
     Settings,
     convert,
+    setting,
 )
 
 if TYPE_CHECKING:
@@ -29,11 +29,11 @@ METALS = 6
 
 
 class PlateSettings(Settings):
-    plate: int = Field(3, ge=0, title="Plate number")
+    plate: int = setting(3, "Plate number", ge=0)
     """Each number is another plate, with its best catalysts in another place."""
-    scatter: float = Field(4.0, ge=0, le=100, title="Scatter (mV)")
+    scatter: float = setting(4.0, "Scatter (mV)", ge=0, le=100)
     """How far samples stray from the smooth trend. A sample gives the same value every time."""
-    seconds: float = Field(0.0, ge=0, le=60, title="Seconds per experiment")
+    seconds: float = setting(0.0, "Seconds per experiment", ge=0, le=60)
     """A pause before each answer, so that you can watch the campaign learn."""
 
 
@@ -41,7 +41,7 @@ class SimulatedPlate(Instrument):
     name = "simulated-plate"
     title = "Simulated catalyst plate"
     help = "Makes up an overpotential for any mixture of six metals. These are not measurements."
-    supports = frozenset({"automatic", "simulated", "repeatable"})
+    supports = frozenset({"simulated", "repeatable"})
     settings: PlateSettings
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:

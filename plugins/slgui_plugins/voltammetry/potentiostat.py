@@ -47,7 +47,7 @@ class SimulatedPotentiostat(Instrument):
     name = "simulated-potentiostat"
     title = "Simulated potentiostat"
     help = "Simulates a mechanism's voltammogram for each experiment. These are not measurements."
-    supports = frozenset({"automatic", "simulated", "repeatable"})
+    supports = frozenset({"simulated", "repeatable"})
     settings: PotentiostatSettings
 
     def measure(self, batch: Sequence[Experiment], bench: Bench) -> Iterator[Measurement]:

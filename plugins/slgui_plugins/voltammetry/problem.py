@@ -7,7 +7,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from slgui.api import FARADAY, GAS, Floats, Ints, Mask, Mechanism, Step, Sweep
+from slgui.api import FARADAY, GAS_CONSTANT, Floats, Ints, Mask, Mechanism, Step, Sweep
 
 
 @dataclass(frozen=True, eq=False)
@@ -67,7 +67,7 @@ def pose(mechanism: Mechanism, changes: Mapping[str, Floats]) -> Problem:
     for row, (number, step) in zip(kinetics, transfers, strict=True):
         row[:3] = get(f"E0.{number}", f"k0.{number}", f"alpha.{number}")
         row[1] /= np.sqrt(v)
-        row[3] = step.electrons * FARADAY / (GAS * temperature)
+        row[3] = step.electrons * FARADAY / (GAS_CONSTANT * temperature)
     reactants = [[*map(names.index, used), -1][:2] for _, used, _ in directions]
     yields = [[made.count(x) - used.count(x) for x in names] for _, used, made in directions]
     couples = [(*map(names.index, s.left + s.right), s.electrons) for _, s in transfers]

@@ -3,21 +3,20 @@
 from collections import defaultdict
 from importlib.resources import files
 
-from pydantic import Field
-
 from slgui.api import (
     Number,
     Worklist,
     WorklistFormat,
     WorklistSettings,
     row_name,
+    setting,
     volume_text,
 )
 from slgui_plugins.worklists.fields import decimal
 
 
 class BenchSettings(WorklistSettings):
-    labels: bool = Field(True, title="Print labels")
+    labels: bool = setting(True, "Print labels")
     """A last page with a label for each stock and well."""
 
 

@@ -3,26 +3,24 @@
 import math
 from typing import Literal
 
-from pydantic import Field
-
-from slgui.api import Limits, Worklist, WorklistFormat, WorklistSettings
+from slgui.api import RobotLimits, Worklist, WorklistFormat, WorklistSettings, setting
 from slgui_plugins.worklists import fields
 
 _BANNED = ',"'
 
 
 class EchoSettings(WorklistSettings):
-    drop: Literal["2.5", "25"] = Field("2.5", title="Drop (nL)")
+    drop: Literal["2.5", "25"] = setting("2.5", "Drop (nL)")
     """25 on the Echo 525."""
-    source: Literal["echo-384pp", "echo-384ldv", "echo-reservoir"] = Field(
-        "echo-384pp", title="Stocks are in"
+    source: Literal["echo-384pp", "echo-384ldv", "echo-reservoir"] = setting(
+        "echo-384pp", "Stocks are in"
     )
     """A stock takes as many wells of it as it needs."""
-    source_label: str = Field("Stocks", title="Source plate name")
+    source_label: str = setting("Stocks", "Source plate name")
     """Further plates are numbered."""
-    source_type: str = Field("", title="Source plate type")
+    source_type: str = setting("", "Source plate type")
     """With its calibration, such as 384PP_AQ_BP. If empty, the Echo's protocol sets it."""
-    plate_type: str = Field("", title="Destination plate type")
+    plate_type: str = setting("", "Destination plate type")
     """If empty, the Echo's protocol sets it."""
 
 
@@ -32,9 +30,9 @@ class Echo(WorklistFormat):
     help = "A pick list in nanolitres, in whole drops."
     settings: EchoSettings
 
-    def limits(self) -> Limits:
+    def limits(self) -> RobotLimits:
         drop = float(self.settings.drop) / 1000
-        return Limits([(drop, math.inf)], step=drop, source=self.settings.source)
+        return RobotLimits(ranges=[(drop, math.inf)], step=drop, source=self.settings.source)
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings = self.settings

@@ -3,17 +3,18 @@
 import re
 from typing import Literal
 
-from pydantic import Field, field_validator
+from pydantic import field_validator
 
 from slgui.api import (
     InputError,
     Labware,
-    Limits,
+    RobotLimits,
     Worklist,
     WorklistFormat,
     WorklistSettings,
     parse_well,
     row_name,
+    setting,
 )
 from slgui_plugins.worklists import fields
 
@@ -23,24 +24,24 @@ _DELIMITERS = {"comma": ",", "semicolon": ";", "tab": "\t"}
 
 
 class HamiltonSettings(WorklistSettings):
-    columns: str = Field(
+    columns: str = setting(
         "SourcePlateID={source_plate}, SourceWellID={source_well}, DestinationPlateID={plate}, "
         "DestinationWellID={well}, Volume={volume}, Stock={stock}",
-        title="Columns",
+        "Columns",
     )
     """Header=content, with commas between. Content is fixed text or one of {source_plate},
     {source_well}, {plate}, {well}, {volume}, {stock} and {id}."""
-    delimiter: Literal["comma", "semicolon", "tab"] = Field("comma", title="Delimiter")
+    delimiter: Literal["comma", "semicolon", "tab"] = setting("comma", "Delimiter")
     """What stands between the columns."""
-    wells: Literal["A1", "A01", "number"] = Field("A1", title="Wells as")
+    wells: Literal["A1", "A01", "number"] = setting("A1", "Wells as")
     """A number counts from 1, down each column."""
-    source: Literal["troughs", "reservoir-12", "tubes-24", "tubes-15", "plate-96-deep"] = Field(
-        "troughs", title="Stocks are in"
+    source: Literal["troughs", "reservoir-12", "tubes-24", "tubes-15", "plate-96-deep"] = setting(
+        "troughs", "Stocks are in"
     )
     """The labware that holds the stocks."""
-    source_label: str = Field("Stocks", title="Source label")
+    source_label: str = setting("Stocks", "Source label")
     """Its name or barcode in the method."""
-    tip: float = Field(1000, gt=0, title="Tip holds", json_schema_extra={"unit": "µL"})
+    tip: float = setting(1000, "Tip holds", "µL", gt=0)
     """Larger volumes are split evenly."""
 
     @field_validator("columns")
@@ -67,8 +68,10 @@ class Hamilton(WorklistFormat):
     help = "A CSV with a row per transfer, in the columns that your method reads."
     settings: HamiltonSettings
 
-    def limits(self) -> Limits:
-        return Limits([(0.1, self.settings.tip)], step=0.01, source=self.settings.source)
+    def limits(self) -> RobotLimits:
+        return RobotLimits(
+            ranges=[(0.1, self.settings.tip)], step=0.01, source=self.settings.source
+        )
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings, rack = self.settings, worklist.rack

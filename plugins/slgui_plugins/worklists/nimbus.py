@@ -5,17 +5,16 @@ import re
 from collections.abc import Sequence
 from typing import Any
 
-from pydantic import Field
-
 from slgui.api import (
     Filling,
     InputError,
-    Limits,
     Number,
+    RobotLimits,
     Worklist,
     WorklistFormat,
     WorklistSettings,
     convert,
+    setting,
 )
 
 REAGENTS = 9
@@ -24,28 +23,24 @@ LARGEST_TIP = 1000
 VIALS = [f"{row}{column}" for column in range(1, 13) for row in "ACEGBDFH"]
 
 
-def _setting(default: float, title: str, unit: str, **limits: Any) -> Any:
-    return Field(default, title=title, json_schema_extra={"unit": unit}, **limits)
-
-
 class NimbusSettings(WorklistSettings):
-    temperature: float = _setting(105, "Temperature", "°C")
+    temperature: float = setting(105, "Temperature", "°C")
     """A parameter called temperature replaces it, if that is the same for the whole plate."""
-    stir_rate: float = _setting(750, "Stir rate", "rpm", ge=0)
+    stir_rate: float = setting(750, "Stir rate", "rpm", ge=0)
     """Of the shaker."""
-    mixing_time_1: float = _setting(900, "First mixing", "s", ge=0)
+    mixing_time_1: float = setting(900, "First mixing", "s", ge=0)
     """The method's first mixing time."""
-    mixing_time_2: float = _setting(1200, "Second mixing", "s", ge=0)
+    mixing_time_2: float = setting(1200, "Second mixing", "s", ge=0)
     """The method's second mixing time."""
-    reaction_time: float = _setting(21600, "Reaction time", "s", ge=0)
+    reaction_time: float = setting(21600, "Reaction time", "s", ge=0)
     """At the reaction's temperature."""
-    preheat: float = _setting(80, "Preheat", "°C")
+    preheat: float = setting(80, "Preheat", "°C")
     """Of the vials, while they are filled."""
-    reagent_temperature: float = _setting(45, "Reagents at", "°C")
+    reagent_temperature: float = setting(45, "Reagents at", "°C")
     """Of the stocks."""
-    labware: str = Field("Symyx_96_well_0003", title="Labware ID", max_length=255)
+    labware: str = setting("Symyx_96_well_0003", "Labware ID", max_length=255)
     """As the method knows the vial block."""
-    reagents: str = Field("", title="Reagent numbers", pattern=r"^[1-9, ]*$")
+    reagents: str = setting("", "Reagent numbers", pattern=r"^[1-9, ]*$")
     """The reagent that each liquid stock is, in order, such as 1, 2, 3, 6. If empty, 1, 2, 3..."""
 
 
@@ -55,8 +50,8 @@ class Nimbus(WorklistFormat):
     help = "The .xls workbook of ESCALATE's method: 96 vials and up to nine reagents."
     settings: NimbusSettings
 
-    def limits(self) -> Limits:
-        return Limits(step=1)
+    def limits(self) -> RobotLimits:
+        return RobotLimits(step=1)
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         if (worklist.plate.rows, worklist.plate.columns) != (8, 12):

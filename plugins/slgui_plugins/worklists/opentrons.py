@@ -10,9 +10,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import ClassVar, Literal
 
-from pydantic import Field
-
-from slgui.api import InputError, Limits, Transfer, Worklist, WorklistFormat, WorklistSettings
+from slgui.api import (
+    InputError,
+    RobotLimits,
+    Transfer,
+    Worklist,
+    WorklistFormat,
+    WorklistSettings,
+    setting,
+)
 from slgui_plugins.worklists.fields import decimal
 
 TIPS_PER_RACK = 96
@@ -41,23 +47,23 @@ _PIPETTES = {
 
 
 class OpentronsSettings(WorklistSettings):
-    source: Literal["reservoir-12", "tubes-24", "tubes-15", "tubes-6", "plate-96-deep"] = Field(
-        "reservoir-12", title="Stocks are in"
+    source: Literal["reservoir-12", "tubes-24", "tubes-15", "tubes-6", "plate-96-deep"] = setting(
+        "reservoir-12", "Stocks are in"
     )
     """A stock takes as many of its places as it needs."""
-    tips: Literal["always-new", "reuse-clean", "dispense-from-above"] = Field(
-        "always-new", title="Tips"
+    tips: Literal["always-new", "reuse-clean", "dispense-from-above"] = setting(
+        "always-new", "Tips"
     )
     """Reuse clean keeps a tip until it dips into another liquid. From above, a tip never dips in
     and serves a whole stock, but small drops may cling to it."""
-    refill: bool = Field(False, title="Pause for more tips")
+    refill: bool = setting(False, "Pause for more tips")
     """If the deck cannot hold all the tips, stop and ask for full racks."""
 
 
 class OT2Settings(OpentronsSettings):
-    left: Literal["p20", "p300", "p1000", "none"] = Field("p300", title="Left pipette")
+    left: Literal["p20", "p300", "p1000", "none"] = setting("p300", "Left pipette")
     """Single-channel, GEN2."""
-    right: Literal["p20", "p300", "p1000", "none"] = Field("p20", title="Right pipette")
+    right: Literal["p20", "p300", "p1000", "none"] = setting("p20", "Right pipette")
     """Single-channel, GEN2."""
 
 
@@ -65,9 +71,9 @@ FlexPipette = Literal["50", "1000", "1000-tips-200", "1000-tips-50", "none"]
 
 
 class FlexSettings(OpentronsSettings):
-    left: FlexPipette = Field("1000", title="Left pipette (µL)")
+    left: FlexPipette = setting("1000", "Left pipette (µL)")
     """Single-channel, with its own tips or smaller ones."""
-    right: FlexPipette = Field("50", title="Right pipette (µL)")
+    right: FlexPipette = setting("50", "Right pipette (µL)")
     """Single-channel, with its own tips or smaller ones."""
 
 
@@ -94,9 +100,9 @@ class _Opentrons(WorklistFormat):
             raise InputError("No pipette is mounted. Choose one for the left or the right.")
         return dict(sorted(found, key=lambda item: item[1].most))
 
-    def limits(self) -> Limits:
+    def limits(self) -> RobotLimits:
         ranges = [(pipette.least, pipette.most) for pipette in self._pipettes().values()]
-        return Limits(ranges, step=0.01, source=self.settings.source)
+        return RobotLimits(ranges=ranges, step=0.01, source=self.settings.source)
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         if not worklist.plate.opentrons:

@@ -3,16 +3,15 @@
 from itertools import groupby
 from typing import Literal
 
-from pydantic import Field
-
 from slgui.api import (
     InputError,
-    Limits,
+    RobotLimits,
     Source,
     Worklist,
     WorklistFormat,
     WorklistSettings,
     parse_well,
+    setting,
 )
 from slgui_plugins.worklists import fields
 
@@ -22,21 +21,19 @@ EVO_TROUGH_ROWS = 8
 
 
 class TecanSettings(WorklistSettings):
-    source: Literal["troughs", "reservoir-12", "tubes-16", "tubes-24", "plate-96-deep"] = Field(
-        "troughs", title="Stocks are in"
+    source: Literal["troughs", "reservoir-12", "tubes-16", "tubes-24", "plate-96-deep"] = setting(
+        "troughs", "Stocks are in"
     )
     """Each trough is a labware of its own, labelled Stocks, Stocks2, Stocks3…"""
-    model: Literal["unset", "evo", "fluent"] = Field("unset", title="Model")
+    model: Literal["unset", "evo", "fluent"] = setting("unset", "Model")
     """Needed for a reservoir only, whose channels the two number differently."""
-    source_label: str = Field("Stocks", title="Source label")
+    source_label: str = setting("Stocks", "Source label")
     """As on the worktable. Plates go by their own names."""
-    tip: float = Field(950, gt=0, title="Tip holds", json_schema_extra={"unit": "µL"})
+    tip: float = setting(950, "Tip holds", "µL", gt=0)
     """Larger volumes are split evenly."""
-    liquid_class: str = Field("", title="Liquid class")
+    liquid_class: str = setting("", "Liquid class")
     """If empty, that of the script's worklist command."""
-    wash: Literal["W", "W1", "W2", "W3", "W4"] = Field(
-        "W", title="Wash scheme", json_schema_extra={"advanced": True}
-    )
+    wash: Literal["W", "W1", "W2", "W3", "W4"] = setting("W", "Wash scheme", advanced=True)
     """Follows every transfer. Disposable tips on an EVO need W."""
 
 
@@ -46,8 +43,10 @@ class Tecan(WorklistFormat):
     help = "A .gwl worklist, with a wash or a new tip after every transfer."
     settings: TecanSettings
 
-    def limits(self) -> Limits:
-        return Limits([(0.01, self.settings.tip)], step=0.01, source=self.settings.source)
+    def limits(self) -> RobotLimits:
+        return RobotLimits(
+            ranges=[(0.01, self.settings.tip)], step=0.01, source=self.settings.source
+        )
 
     def write(self, worklist: Worklist) -> dict[str, bytes]:
         settings = self.settings

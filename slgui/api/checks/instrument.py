@@ -6,17 +6,12 @@ from collections.abc import Sequence
 from slgui.api.instrument import Bench, Instrument, Measurement
 from slgui.core.experiment import Experiment
 
-_WORDS = {"automatic", "simulated", "repeatable", "one-at-a-time", "collects"}
+_WORDS = {"manual", "simulated", "repeatable", "one-at-a-time"}
 
 
 def check(instrument: Instrument) -> None:
     """What can be checked without touching a device. `check_measuring` does the rest."""
-    supports = instrument.supports
-    assert supports <= _WORDS, f"`supports` may hold only {sorted(_WORDS)}"
-    assert "automatic" in supports or not supports, "`supports` must also hold 'automatic'"
-    assert ("collects" in supports) == (type(instrument).collect is not Instrument.collect), (
-        "`collect` and the word 'collects' go together"
-    )
+    assert instrument.supports <= _WORDS, f"`supports` may hold only {sorted(_WORDS)}"
 
 
 def check_measuring(

@@ -1,7 +1,7 @@
 """The tables that come with every format, and the folder that they all go into."""
 
 import hashlib
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from itertools import count
 from pathlib import Path
 
@@ -57,16 +57,6 @@ def preparations(worklist: Worklist) -> dict[str, bytes]:
         columns = ["id", "well", "stock", "mass_mg", "plate"]
         tables[_WEIGHINGS] = pd.DataFrame(weighings, columns=columns)
     return {name: table_text(table).encode() for name, table in tables.items()}
-
-
-def transfers(numbered: Iterable[tuple[int, Worklist]]) -> bytes:
-    rows = [
-        (t.id, t.well, t.stock, t.volume, t.plate, number)
-        for number, worklist in numbered
-        for t in worklist.transfers
-    ]
-    columns = ["id", "well", "stock", "volume_ul", "plate", "worklist"]
-    return table_text(pd.DataFrame(rows, columns=columns)).encode()
 
 
 def results_sheet(worklists: Sequence[Worklist]) -> bytes:

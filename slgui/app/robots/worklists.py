@@ -6,9 +6,13 @@ may have been filled with wells that have not.
 """
 
 import os
+import warnings
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
+
+import pandas as pd
 
 from slgui.api import Worklist, WorklistFormat
 from slgui.api.component import blaming
@@ -23,6 +27,7 @@ from slgui.engine.dosing.layout import Layout
 from slgui.engine.dosing.reachable import dosed_columns
 from slgui.engine.dosing.transfers import plan_transfers
 from slgui.plugin_host.registry import registry
+from slgui.storage.sheets.writing import table_text
 
 
 @dataclass(frozen=True)
@@ -55,6 +60,8 @@ class Export:
     """Oldest first."""
     notes: Sequence[str]
     """What to know before running them."""
+    left_out: Sequence[str]
+    """Why earlier worklists could not be written again."""
     sheet: str = ""
     """The name of the results sheet, once it is written."""
 
@@ -92,15 +99,30 @@ def export_worklist(
         chosen = [e for e in plates.unexported(record) if batch in (None, e.batch)]
         new = plates.arranged(record, chosen, layout or plates.layout_of(record))
         export = _prepare(record, writer, change.put_experiments(new), batch)
-        lists = [part.worklist for part in export.parts]
-        numbers = [part.number for part in export.parts]
         files = {name: data for part in export.parts for name, data in part.numbered.items()}
-        files[worklist_files.TRANSFERS] = worklist_files.transfers(zip(numbers, lists, strict=True))
-        sheet = worklist_files.results_sheet(lists)
+        files[worklist_files.TRANSFERS] = table_text(_transfers(export.parts)).encode()
+        sheet = worklist_files.results_sheet([part.worklist for part in export.parts])
         blank = {entry["sheet"] for entry in record.all("export").values()}
         name = worklist_files.write(Path(folder), files, sheet, blank, plates.withdrawn(record))
         _log(change, writer, export.parts, sheet)
     return replace(export, sheet=name)
+
+
+def write_worklist(
+    campaign: Campaign,
+    format: str,
+    folder: str | os.PathLike[str],
+    settings: Mapping[str, Any],
+    batch: int | None,
+    layout: Mapping[str, Any],
+) -> pd.DataFrame:
+    """`export_worklist` from plain values, for a script. Returns the transfers."""
+    robot = Selection(name=format, settings=dict(settings))
+    rules = plates.layout_of(campaign.record()).replace(**layout)
+    export = export_worklist(campaign, robot, folder, rules, batch)
+    for note in export.left_out:
+        warnings.warn(note, stacklevel=3)
+    return _transfers(export.parts)
 
 
 def files_for(
@@ -115,7 +137,7 @@ def files_for(
         part = _part(record, writer, change.put_experiments(chosen))
         sheet = worklist_files.results_sheet([part.worklist])
         _log(change, writer, [part], sheet)
-    listed = worklist_files.transfers([(part.number, part.worklist)])
+    listed = table_text(_transfers([part])).encode()
     return {**part.files, worklist_files.TRANSFERS: listed}, sheet
 
 
@@ -144,8 +166,18 @@ def _prepare(
     if not parts:
         which = f" in batch {batch}" if batch else ""
         raise InputError(f"There is no planned experiment{which}. Suggest a batch first.")
-    notes = [f"Worklist {number} is left out. {error}" for number, error in left_out]
-    return Export(parts, list(dict.fromkeys(notes + [n for part in parts for n in part.notes])))
+    reasons = [f"Worklist {number} is left out. {error}" for number, error in left_out]
+    notes = dict.fromkeys(note for part in parts for note in part.notes)
+    return Export(parts, [*reasons, *notes], reasons)
+
+
+def _transfers(parts: Sequence[Part]) -> pd.DataFrame:
+    rows = [
+        (t.id, t.well, t.stock, t.volume, t.plate, part.number)
+        for part in parts
+        for t in part.worklist.transfers
+    ]
+    return pd.DataFrame(rows, columns=["id", "well", "stock", "volume_ul", "plate", "worklist"])
 
 
 def _part(

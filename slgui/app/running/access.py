@@ -49,8 +49,7 @@ class Consent:
             raise FileError(f"{self._token} cannot be written: {error.strerror}.") from None
 
     def missing(self) -> bool:
-        supports = self._instrument.supports
-        harmless = "automatic" not in supports or supports & _HARMLESS
+        harmless = self._instrument.supports & {"manual", *_HARMLESS}
         return not harmless and not self._token.exists()
 
 
@@ -101,7 +100,7 @@ def own_file(folder: str, campaign: Campaign, *facts: object) -> Path:
 
 def instrument_of(record: Record) -> Instrument:
     instrument = registry().make(Instrument, record.design.instrument)
-    if "automatic" not in instrument.supports:
+    if "manual" in instrument.supports:
         raise InputError(
             "This campaign's results are entered by hand. Use suggest and add, or choose an "
             "instrument."
@@ -185,4 +184,4 @@ def truth(record: Record, candidates: pd.DataFrame) -> pd.DataFrame | None:
         return None
     instrument = registry().make(Instrument, record.design.instrument)
     with blaming(instrument):
-        return instrument.truth(candidates, Bench(record.design, record.table("replay")))
+        return instrument.truth(candidates, Bench(record.design, table=record.table("replay")))

@@ -106,8 +106,15 @@ class Run:
         def say(text: str) -> None:
             self.on_news(text)
 
-        exchange, path = CampaignExchange(self.campaign), self.campaign.path
-        return Bench(record.design, record.table("replay"), progress, show, say, path, exchange)
+        return Bench(
+            record.design,
+            table=record.table("replay"),
+            progress=progress,
+            show=show,
+            say=say,
+            path=self.campaign.path,
+            files=CampaignExchange(self.campaign),
+        )
 
     def _step(self, instrument: Instrument, record: Record, bench: Bench) -> Ending | None:
         rules, done = self.rules, results_standing(record)
@@ -190,9 +197,8 @@ class Run:
             f"{_named(batch)} {'were' if batch[1:] else 'was'} under way when the last run ended, "
             f"and no result is recorded. {said}"
         )
-        fates = {
-            k: v for k, v in _FATES.items() if k != "wait" or "collects" in instrument.supports
-        }
+        collects = type(instrument).collect is not Instrument.collect
+        fates = {fate: words for fate, words in _FATES.items() if fate != "wait" or collects}
         return Ending("under-way", text.strip(), batch, fates)
 
     def _measure(

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, chain, count
 
-from slgui.api import Filling, Limits, Source, Supply, Transfer, Worklist, WorklistSettings
+from slgui.api import Filling, RobotLimits, Source, Supply, Transfer, Worklist, WorklistSettings
 from slgui.core.amounts import microlitres, volume_text
 from slgui.core.design import Design
 from slgui.core.errors import InputError
@@ -36,7 +36,7 @@ def split(steps: int, ranges: Sequence[tuple[int, int]]) -> list[int] | None:
 
 
 def plan_transfers(
-    design: Design, fillings: Sequence[Filling], limits: Limits, settings: WorklistSettings
+    design: Design, fillings: Sequence[Filling], limits: RobotLimits, settings: WorklistSettings
 ) -> Worklist:
     """The checked worklist, or an error that names the first well that cannot be filled."""
     dosing = design.dosing
@@ -66,7 +66,7 @@ def plan_transfers(
 
 
 class _Pipettes:
-    def __init__(self, dosing: Dosing, limits: Limits, source: float) -> None:
+    def __init__(self, dosing: Dosing, limits: RobotLimits, source: float) -> None:
         self.limits, self.step = limits, microlitres(dosing.resolution)
         least, most = microlitres(dosing.minimum), microlitres(dosing.maximum or dosing.total)
         self.ranges = [
@@ -116,7 +116,9 @@ class _Rack:
     free: Iterator[tuple[int, str]]
 
     @classmethod
-    def of(cls, stocks: Sequence[Stock], limits: Limits, settings: WorklistSettings) -> "_Rack":
+    def of(
+        cls, stocks: Sequence[Stock], limits: RobotLimits, settings: WorklistSettings
+    ) -> "_Rack":
         spare = settings.spare / 100
         if limits.source is None:
             bottles = ((0, "") for _ in count())

@@ -222,8 +222,8 @@ class RunBar(Pane):
             instrument = registry().get(Instrument, name)
             title, supports = instrument.title, instrument.supports
         except PluginError:  # Run says what to install
-            title, supports = f"{name} (not installed)", frozenset({"automatic"})
-        self.automatic = "automatic" in supports
+            title, supports = f"{name} (not installed)", frozenset[str]()
+        self.automatic = "manual" not in supports
         if (costly := self.automatic and "repeatable" not in supports) != self.costly and not busy:
             self.costly = costly
             self.rules.editors["ask"].write(costly)

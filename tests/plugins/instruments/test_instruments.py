@@ -36,7 +36,7 @@ def test_a_replay_answers_with_the_mean_of_replicates():
         Experiment("a", {"t": 105.0, "ligand": "None"}),
         Experiment("b", {"t": 90.0, "ligand": "A"}),
     ]
-    answers = Replay().measure(batch, Bench(reactions(), TABLE))
+    answers = Replay().measure(batch, Bench(reactions(), table=TABLE))
     assert [(m.id, m.results["y"].value) for m in answers] == [("a", 7.0), ("b", 1.5)]
 
 
@@ -45,7 +45,7 @@ def test_a_replay_answers_what_it_can_then_names_what_the_table_lacks():
         Experiment("a", {"t": 105.0, "ligand": "A"}),
         Experiment("b", {"t": 90.0, "ligand": "A"}),
     ]
-    answers = Replay().measure(batch, Bench(reactions(), TABLE))
+    answers = Replay().measure(batch, Bench(reactions(), table=TABLE))
     assert next(answers).id == "b"
     with pytest.raises(InputError, match="conditions of a"):
         next(answers)
