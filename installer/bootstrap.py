@@ -5,9 +5,13 @@ python installer/bootstrap.py test [...]   runs the tests; further arguments go 
 python installer/bootstrap.py COMMAND ...  runs any slgui command
 """
 
+# So that an older Python gets as far as being told that it is too old.
+from __future__ import annotations
+
 import hashlib
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import venv
@@ -15,7 +19,7 @@ from ctypes.util import find_library
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
-ENVIRONMENT = Path(os.environ.get("SLGUI_VENV") or ROOT / ".venv")
+ENVIRONMENT = Path(os.environ.get("SLGUI_VENV") or ROOT / ".venv").absolute()
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "installer" / "constraints.txt"
 
@@ -51,9 +55,9 @@ def ensure_environment(extras: str) -> None:
     if PYTHON.exists() and any(path.name.startswith(stamp.name) for path in ENVIRONMENT.iterdir()):
         return
     say(f"Setting slgui up in {ENVIRONMENT}. This needs the internet once, and a few minutes.")
-    if not shutil.which("pip", path=PYTHON.parent):
+    if not (PYTHON.exists() and any(PYTHON.parent.glob("pip*"))):
         try:
-            venv.create(ENVIRONMENT, with_pip=True)
+            venv.create(ENVIRONMENT, symlinks=os.name != "nt", with_pip=True)
         except (OSError, subprocess.CalledProcessError, SystemExit):
             sys.exit("No environment could be made. On Debian: sudo apt-get install python3-venv")
     install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
@@ -61,9 +65,28 @@ def ensure_environment(extras: str) -> None:
     constraints = CONSTRAINTS.relative_to(ROOT).as_posix()
     if subprocess.run([*install, "-c", constraints, "-e", f".{extras}"], cwd=ROOT).returncode:
         sys.exit("The packages could not be installed; pip's reason is above.")
+    point_at_checkout()
     for old in ENVIRONMENT.glob("installed-*"):
         old.unlink()
     stamp.touch()
+
+
+def point_at_checkout() -> None:
+    """Spell the checkout's folders in ASCII.
+
+    They are written as UTF-8, but Python 3.11 reads them in the system's encoding, which on Windows
+    would lose or choke on a folder such as C:/Users/José.
+    """
+    for path in ENVIRONMENT.glob("[Ll]ib/**/site-packages/_*slgui.pth"):
+        if not (text := path.read_text(encoding="utf-8")).isascii():
+            path.write_text(f"import sys; sys.path += {text.splitlines()!a}\n", encoding="ascii")
+
+
+def run(*arguments: str, cwd: Path | None = None) -> int:
+    """Ctrl+C is left to the child, which may have a cell to switch off before it ends."""
+    with subprocess.Popen([str(PYTHON), *arguments], cwd=cwd) as child:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+        return child.wait()
 
 
 def install_command(missing: list[str]) -> list[str] | None:
@@ -106,7 +129,7 @@ def main(arguments: list[str]) -> int:
     ensure_environment("[all,test]" if testing else "")
     if testing:
         ensure_qt_libraries()
-        return subprocess.call([PYTHON, "-m", "pytest", "-n", "auto", *arguments[1:]], cwd=ROOT)
+        return run("-m", "pytest", "-n", "auto", *arguments[1:], cwd=ROOT)
     if not arguments:
         ready = ensure_qt_libraries()
         if not has_display():
@@ -114,7 +137,7 @@ def main(arguments: list[str]) -> int:
             arguments = ["demo"]
         elif not ready:
             return 1
-    return subprocess.call([PYTHON, "-m", "slgui", *arguments])
+    return run("-P", "-m", "slgui", *arguments)
 
 
 if __name__ == "__main__":
