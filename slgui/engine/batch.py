@@ -1,6 +1,6 @@
 """Plans a live campaign's next batch: finds the candidates, and hands them to the planner."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -18,6 +18,12 @@ from slgui.engine.planner import Planner, Proposal
 SAMPLED = 5000
 NEIGHBOURS = 1500
 REACHES = (0.2, 0.07, 0.02)
+SCREENED = 10_000
+"""A batch from a long list is picked among this many leading candidates and as many random ones."""
+MOST_SCORES = 1_000_000
+"""Candidates times picks, beyond which a list counts as long."""
+MOST_UNSCREENED = 50_000
+_SCREENED_AT_ONCE = 350_000
 _SEEDS = 16
 
 
@@ -41,8 +47,8 @@ class BatchPlanner:
     def __init__(self, planner: Planner, encoding: Encoding, table: pd.DataFrame | None) -> None:
         self.planner, self.encoding = planner, encoding
         self.design: Design = planner.design
-        listed = listing(self.design, table)
-        self._listed = None if listed is None else self._candidates(listed)
+        self._table = listing(self.design, table)
+        self._listed: _Candidates | None = None
 
     def plan(
         self, experiments: Sequence[Experiment], evidence: Evidence, count: int, budget: int | None
@@ -51,31 +57,23 @@ class BatchPlanner:
         pending = conditions_table(self.design, [e for e in experiments if e.status in PENDING])
 
         def propose(candidates: _Candidates, count: int) -> tuple[Proposal, Mask]:
-            pool, keys = self._with_pending(candidates, pending)
-            rows = pd.Series(np.arange(len(keys)), keys)
-            awaited = rows[~rows.index.duplicated()].loc[row_keys(pending, self.design)].tolist()
-            available = ~np.isin(keys, taken) & ~rows.index.duplicated()
-            return self.planner.propose(
-                pool, available, evidence, count, awaited, budget
-            ), available
+            candidates = self._with_pending(candidates, pending)
+            keys = pd.Index(candidates.keys)
+            fresh = ~keys.duplicated()
+            awaited = np.flatnonzero(fresh)[keys[fresh].get_indexer(row_keys(pending, self.design))]
+            available = fresh & ~keys.isin(taken)
+            proposal = self.planner.propose(
+                candidates.pool, available, evidence, count, awaited.tolist(), budget
+            )
+            return proposal, available
 
-        if (candidates := self._listed) is None:
-            rng = np.random.default_rng([self.planner.seed, len(experiments), 1])
-            sampler = Sampler(self.design, rng)
-            candidates = self._candidates(sampler.sample(max(SAMPLED, 20 * count)))
-            leaders = self._leaders(experiments)
-            for reach in REACHES:
-                proposal, _ = propose(candidates, min(_SEEDS, max(4, count)))
-                if proposal.merit is None:
-                    break
-                seeds = candidates.table.iloc[proposal.picks]
-                # The best results are seeds too, at the batch's own per-batch settings.
-                shared = [c for p in self.design.parameters if p.per_batch for c in p.columns]
-                near = leaders.assign(**{c: seeds[c].iloc[0] for c in shared if c in seeds})
-                more = sampler.around(pd.concat([seeds, near]), NEIGHBOURS, reach)
-                candidates = self._candidates(
-                    pd.concat([candidates.table, more], ignore_index=True)
-                )
+        rng = np.random.default_rng([self.planner.seed, len(experiments), 1])
+        if self._table is None:
+            candidates = self._searched(propose, self._leaders(experiments), count, rng)
+        elif len(self._table) > min(MOST_UNSCREENED, max(2 * SCREENED, MOST_SCORES // count)):
+            candidates = self._screened(self._table, taken, evidence, budget, rng)
+        else:
+            candidates = self._listed = self._listed or self._candidates(self._table)
         proposal, available = propose(candidates, count)
         rows = candidates.table.iloc[proposal.picks].to_dict("records")
         return [
@@ -91,18 +89,53 @@ class BatchPlanner:
         pool = Pool.of(self.design, self.encoding, table)
         return _Candidates(table, row_keys(table, self.design), pool)
 
-    def _with_pending(
-        self, candidates: _Candidates, pending: pd.DataFrame
-    ) -> tuple[Pool, np.ndarray]:
+    def _screened(
+        self,
+        table: pd.DataFrame,
+        taken: np.ndarray,
+        evidence: Evidence,
+        budget: int | None,
+        rng: np.random.Generator,
+    ) -> _Candidates:
+        """Each pick costs a pass over all candidates, though few of a long list stand a chance."""
+        kept = [rng.integers(len(table), size=SCREENED)]
+        parts = np.array_split(np.arange(len(table)), 1 + len(table) // _SCREENED_AT_ONCE)
+        for rows in parts:
+            part = self._candidates(table.iloc[rows[0] : rows[-1] + 1])
+            free = ~pd.Index(part.keys).isin(taken)
+            scores = self.planner.propose(part.pool, free, evidence, 1, (), budget).scores
+            kept.append(rows[np.argsort(-scores, kind="stable")[: SCREENED // len(parts)]])
+        return self._candidates(table.iloc[np.unique(np.concatenate(kept))])
+
+    def _searched(
+        self,
+        propose: Callable[[_Candidates, int], tuple[Proposal, Mask]],
+        leaders: pd.DataFrame,
+        count: int,
+        rng: np.random.Generator,
+    ) -> _Candidates:
+        """A sample of the space, with ever closer neighbours of what the planner would pick."""
+        sampler = Sampler(self.design, rng)
+        candidates = self._candidates(sampler.sample(max(SAMPLED, 20 * count)))
+        shared = [c for p in self.design.parameters if p.per_batch for c in p.columns]
+        for reach in REACHES:
+            proposal, _ = propose(candidates, min(_SEEDS, max(4, count)))
+            if proposal.merit is None:
+                break
+            seeds = candidates.table.iloc[proposal.picks]
+            # The best results are seeds too, at the batch's own per-batch settings.
+            near = leaders.assign(**{c: seeds[c].iloc[0] for c in shared if c in seeds})
+            more = sampler.around(pd.concat([seeds, near]), NEIGHBOURS, reach)
+            candidates = self._candidates(pd.concat([candidates.table, more], ignore_index=True))
+        return candidates
+
+    def _with_pending(self, candidates: _Candidates, pending: pd.DataFrame) -> _Candidates:
         """A pending experiment that is no candidate, such as one added by hand, still counts."""
         strangers = pending[~np.isin(row_keys(pending, self.design), candidates.keys)]
         if strangers.empty:
-            return candidates.pool, candidates.keys
-        table = pd.concat(
-            [candidates.table, strangers[candidates.table.columns]], ignore_index=True
-        )
-        both = self._candidates(table)
-        return both.pool, both.keys
+            return candidates
+        table = candidates.table
+        return self._candidates(pd.concat([table, strangers[table.columns]], ignore_index=True))
 
     def _leaders(self, experiments: Sequence[Experiment]) -> pd.DataFrame:
         """The conditions of the few best results for each objective, where the design has them."""

@@ -10,6 +10,7 @@ from slgui.api import Feature
 from slgui.core.parameters import Choice, Mixture, Number, tidy
 from slgui.core.space import Space
 from slgui.core.value import Floats
+from slgui.engine.shapes import log_spaced
 
 MAX_DESCRIPTORS = 12
 
@@ -88,7 +89,9 @@ def _scale(number: Number, seen: Floats) -> _Scale:
     low, high = number.span
     if np.isnan(high - low):
         low, high = (seen.min(), seen.max()) if len(seen) else (0.0, 1.0)
-    log_floor = low / 10 if number.log and low > 0 else None
+    # Whoever lists 0.1, 1, 10 and 100 takes each step to be as large as the last.
+    log = number.log or (number.values is not None and log_spaced(number.levels()))
+    log_floor = low / 10 if log and low > 0 else None
     if log_floor:
         low, high = np.log(low), np.log(high)
     scale = _Scale(number.name, low, (high - low) or abs(low) or 1.0, log_floor, 0.5)

@@ -27,6 +27,8 @@ class Proposal:
     """By objective, before any pick was assumed. Minimised objectives are negated."""
     merit: Posterior | None
     """What the acquisition saw; None if no model was fitted."""
+    scores: Floats
+    """(m,) how much each candidate was wanted for the first pick."""
 
 
 class Planner:
@@ -76,8 +78,8 @@ class Planner:
                 top_share=self.design.top_share or default_top_share(len(pool.x)),
                 rng=np.random.default_rng([self.seed, spent]),
             )
-            picks = self._pick(merit, situation, list(pending), chance, pool.groups)
-        return Proposal(picks, posteriors, merit)
+            picks, scores = self._pick(merit, situation, list(pending), chance, pool.groups)
+        return Proposal(picks, posteriors, merit, scores)
 
     def _believe(
         self, pool: Pool, evidence: Evidence
@@ -131,9 +133,10 @@ class Planner:
         awaited: list[int],
         chance: Floats | None,
         groups: Ints | None,
-    ) -> list[int]:
+    ) -> tuple[list[int], Floats]:
         score = self._scorer(belief)
         picks: list[int] = []
+        first = np.empty(0)
         while len(picks) < situation.batch_size and situation.available.any():
             self.learner.fitting.progress.report(len(picks), situation.batch_size, "Planning")
             for index in awaited:
@@ -145,9 +148,11 @@ class Planner:
                 raise PluginError(f"The acquisition '{self.acquisition.name}' gave no score.")
             if chance is not None:
                 scores = _weigh(scores, chance, situation.available)
-            if groups is not None and not picks:
-                situation.available &= groups == _best_group(scores, groups, situation)
-                scores[~situation.available] = -np.inf
+            if not picks:
+                first = scores
+                if groups is not None:
+                    situation.available &= groups == _best_group(scores, groups, situation)
+                    scores = np.where(situation.available, scores, -np.inf)
             best = np.flatnonzero((scores == scores.max()) & situation.available)
             picks.append(int(best[0] if len(best) == 1 else situation.rng.choice(best)))
             awaited = picks[-1:]
@@ -155,7 +160,7 @@ class Planner:
             situation.position += 1
             if situation.remaining is not None:
                 situation.remaining -= 1
-        return picks
+        return picks, first
 
     def _scorer(self, belief: Posterior | None) -> Callable[..., Floats]:
         if belief is None:

@@ -15,14 +15,14 @@ _SAMPLE = 500
 def number_settings(values: Floats, listed: bool) -> dict[str, Any]:
     """With `listed`, only these values will be suggested; otherwise anything as round as they."""
     levels = np.unique(values[~np.isnan(values)])
-    log = _log_spaced(levels)
+    log = log_spaced(levels)
     if len(levels) == 1 or (listed and len(levels) <= MAX_LISTED):
         return {"values": levels.tolist(), "log": log}
     step = None if log or listed else _step(levels)
     return {"min": levels[0], "max": levels[-1], "step": step, "log": log}
 
 
-def _log_spaced(levels: Floats) -> bool:
+def log_spaced(levels: Floats) -> bool:
     if len(levels) < 3 or levels[0] <= 0 or levels[-1] < 20 * levels[0]:
         return False
 

@@ -307,3 +307,23 @@ def test_a_batch_is_not_one_experiment_eight_times(create, step, goal):
     points = batch[["a", "b"]].to_numpy()
     gaps = np.linalg.norm(points[:, None] - points, axis=2) + np.eye(8)
     assert gaps.min() > 0.49 and campaign.experiments().y.max() > 99.5
+
+
+def test_a_long_list_gives_the_batch_that_scoring_all_of_it_would(create, tmp_path, monkeypatch):
+    campaign = create([number("a", step=0.04), number("b", step=0.04)])
+    play(campaign, peak, 3)
+    campaign.suggest(2)
+    copy = Campaign.open(shutil.copy(campaign.path, tmp_path / "copy.slgui"))
+    monkeypatch.setattr("slgui.engine.batch._SCREENED_AT_ONCE", 40_000)
+    screened = campaign.suggest(3)
+    monkeypatch.setattr("slgui.engine.batch.MOST_UNSCREENED", 100_000)
+    whole = copy.suggest(3)
+    assert np.allclose(screened[["a", "b"]], whole[["a", "b"]], atol=0.1)
+
+
+def test_values_listed_by_powers_of_ten_are_learnt_on_that_scale(create):
+    powers = np.arange(-4, 5)
+    campaign = create([{"name": "a", "kind": "number", "values": (10.0**powers).tolist()}])
+    campaign.add_results(pd.DataFrame({"a": 10.0 ** powers[::2], "y": powers[::2]}))
+    between = campaign.predict(pd.DataFrame({"a": 10.0 ** powers[1::2]}))
+    assert np.allclose(between.y_mean, powers[1::2], atol=0.3)

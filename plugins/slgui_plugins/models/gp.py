@@ -14,6 +14,8 @@ from slgui_plugins.models.tuning import tune
 
 MOST_ADDED = 64
 """Results that are added one by one before the factors are made afresh."""
+MANY_CANDIDATES = 50_000
+"""Beyond these, a fresh fit takes all results at once: each one added is a pass over memory."""
 MOST_TUNED = 400
 """Results that the hyperparameters are fitted to."""
 
@@ -22,7 +24,7 @@ class GaussianProcess(Model):
     """The hyperparameters are refitted at fixed counts of results, each time from the last.
 
     A new instance goes through the same counts, so it ends with the very same numbers as one
-    that was given the results one at a time.
+    that was given the results one at a time, unless the candidates are very many.
     """
 
     name = "gp"
@@ -56,6 +58,8 @@ class GaussianProcess(Model):
         start = count - (count - self._tuned) % MOST_ADDED
         if self._process is None or self._process.count < start:
             self._process = None  # Its memory is needed for the next.
+            if len(candidates) > MANY_CANDIDATES:
+                start = count
             key = start, basis_size(start, len(candidates))
             if key not in self._factors:
                 self._factors = {key: factorise(self._kernel, self._theta, data.x[:start], key[1])}
