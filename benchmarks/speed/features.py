@@ -1,7 +1,7 @@
 """Each feature once: its inputs, and how Python, the command line and the window do it.
 
-The Python and window scripts take `n`, the size. `w` is a `user.User`. Each runs in a fresh process,
-in a folder with copies of the inputs.
+The Python and window scripts take `n`, the size. `w` is a `user.User`. Each runs in a fresh
+process, in a folder with copies of the inputs.
 """
 
 from collections.abc import Callable
@@ -169,7 +169,7 @@ FEATURES = {
         500,
         "tasks.csv",
         lambda n: slgui.backtest_transfer("tasks.csv", "amine", "yield", 0, draws=1),
-        "backtest-transfer tasks.csv --task amine --target yield --success-at 0 --draws 1 --out out",
+        "backtest-transfer tasks.csv --task amine --target yield --success-at 0 --draws 1 --out o",
         lambda w, n: w.backtest_transfer("tasks.csv", "amine", "yield", 0, draws=1),
     ),
     "suggest-wells": suggesting("Suggest {n} wells from stocks", 96, "stocks", lambda n: n),
