@@ -55,7 +55,8 @@ class Simulator(Component):
         cycle = sweep.cycle(swept)
         rates = np.broadcast_to(changes.get("scan_rate", sweep.scan_rate), len(currents))
         name = f"{mechanism.name} (simulated)" if mechanism.name else "Simulated"
+        times = {rate: swept / rate for rate in set(rates.tolist())}
         return [
-            Curve(swept / rate, potential, current, cycle, name, "CV", rate, simulated=True)
+            Curve(times[rate], potential, current, cycle, name, "CV", rate, simulated=True)
             for rate, current in zip(rates.tolist(), currents, strict=True)
         ]

@@ -80,13 +80,18 @@ class Corrections(Value):
 
     def apply(self, curve: Curve, background: Curve | None = None) -> Curve:
         """A corrected copy, anodic current positive."""
-        flip = self.sign == "flipped" or (self.sign == "automatic" and cathodic_positive(curve))
+        upside_down = cathodic_positive(curve) if self.sign == "automatic" else False
+        flip = self.sign == "flipped" or upside_down
         sign = -1.0 if flip else 1.0
         # A file of current densities comes as 1 cm²; the true area gives the true current.
         gain = sign * (self.area / curve.area if self.area and curve.area else 1.0)
         notes = curve.notes
-        if flip and self.sign == "automatic":
+        if upside_down:
             notes += ("Its shape shows cathodic current stored as positive, so it is flipped.",)
+        elif upside_down is None:
+            notes += (
+                "Neither file nor shape tells the sign; positive current is taken as anodic.",
+            )
         shift = self.offset
         if self.target != self.reference:
             shift += self._versus_she(self.reference) - self._versus_she(self.target)
@@ -104,20 +109,24 @@ class Corrections(Value):
         )
 
 
-def cathodic_positive(curve: Curve) -> bool:
-    """Whether a voltammogram of undeclared sign is plainly stored the other way up.
+def cathodic_positive(curve: Curve) -> bool | None:
+    """Whether a curve is stored the other way up; None if neither its file nor its shape tells.
 
     Anodic current grows with the potential, and is larger on the way up than on the way down.
     """
-    if curve.sign_known or not curve.is_voltammogram or not np.ptp(curve.current):
+    if curve.sign_known or not np.ptp(curve.current):
         return False
+    if not curve.is_voltammogram:
+        return None
     work = (curve.current[1:] + curve.current[:-1]) * np.diff(curve.potential)
     loop = work.sum() / (np.abs(work).sum() or 1.0)
     if curve.technique in PULSED:
-        return bool(loop < -0.5)
+        return bool(loop < 0) if abs(loop) > 0.5 else None
     potential, current = (x - x.mean() for x in (curve.potential, curve.current))
     slope = potential @ current / (np.linalg.norm(potential) * np.linalg.norm(current) or 1.0)
-    return bool(max(loop, slope) < 0.1 and min(loop, slope) < -0.3)
+    if max(loop, slope) < 0.1 and min(loop, slope) < -0.3:
+        return True
+    return False if min(loop, slope) > -0.1 and max(loop, slope) > 0.3 else None
 
 
 def _beneath(curve: Curve, background: Curve) -> Floats:

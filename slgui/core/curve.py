@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from itertools import pairwise
+from statistics import median
 from typing import Any, Self
 
 import numpy as np
@@ -69,7 +70,11 @@ class Curve:
             time = np.asarray(time, float)[keep]
             time = np.where(np.abs(time) < 1e12, time, np.nan)
             if rate is None and technique in SWEPT:
-                rate = _scan_rate(time, potential, turns)
+                rates = _scan_rates(time, potential, turns)
+                rate = median(rates) if rates else None
+                if rates and max(rates) > 1.5 * min(rates):
+                    note = f"Its sweeps differ in rate: {min(rates):.3g} to {max(rates):.3g} V/s."
+                    rate, facts["notes"] = None, (*facts.get("notes", ()), note)
         elif rate:
             time = np.cumsum(np.abs(np.diff(potential, prepend=potential[0]))) / rate
         else:
@@ -123,8 +128,8 @@ def turning_points(potential: Floats) -> list[int]:
     for index, after in pairwise(rough[1:]):
         sign = 1 if level[index] > level[after] else -1
         # The vertex is the extreme between the last turn and the return from this one.
-        back = index + int(np.argmax(sign * (level[index] - level[index : after + 1]) > 4))
-        turns.append(turns[-1] + int(np.argmax(sign * potential[turns[-1] : back + 1])))
+        back = index + int((sign * (level[index] - level[index : after + 1]) > 4).argmax())
+        turns.append(turns[-1] + int((sign * potential[turns[-1] : back + 1]).argmax()))
     return [*dict.fromkeys(turns), last]
 
 
@@ -136,15 +141,18 @@ def _technique(potential: Floats, turns: list[int]) -> str:
     return "CV" if len(turns) > 2 else "LSV"
 
 
-def _scan_rate(time: Floats, potential: Floats, turns: list[int]) -> float | None:
-    # From the middle of each sweep, so that neither a rest at its ends nor noise counts.
-    rates = []
-    for start, stop in pairwise(turns[:12]):
+def _scan_rates(time: Floats, potential: Floats, turns: list[int]) -> list[float]:
+    """Of up to 24 sweeps. From the middle of each, so that neither a rest nor noise counts."""
+    rates, sweeps = [], list(pairwise(turns))
+    for start, stop in sweeps[:: len(sweeps) // 24 + 1]:
         travel = np.abs(potential[start : stop + 1] - potential[start])
-        a, b = (start + int(np.argmax(travel >= share * travel[-1])) for share in (0.1, 0.9))
-        if time[b] - time[a] > 1e-12:
-            rates.append(abs(potential[b] - potential[a]) / (time[b] - time[a]))
-    return float(np.median(rates)) or None if rates else None
+        a, b = (start + (travel >= share * travel[-1]).argmax() for share in (0.1, 0.9))
+        if time[b] - time[a] > 1e-12 and potential[b] != potential[a]:
+            rates.append(
+                (travel[-1], float(abs(potential[b] - potential[a]) / (time[b] - time[a])))
+            )
+    # A short stretch may be a jump to the first potential.
+    return [rate for length, rate in rates if length > 0.3 * max(rates)[0]]
 
 
 def _numbered(cycle: Floats) -> Ints:

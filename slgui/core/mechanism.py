@@ -33,7 +33,7 @@ class Species(Value):
 class Reaction(Value):
     """An electron transfer (`O + e = R`, with E0 and k0) or a chemical step (with kf)."""
 
-    equation: str
+    equation: str = Field(max_length=500)
     E0: float | None = Field(None, ge=-20, le=20)
     """V."""
     k0: float | None = Field(None, gt=0, le=1e12)
@@ -254,6 +254,8 @@ def parse_equation(equation: str, names: Collection[str] | None = None) -> Step:
     electrons = left.count("e") - right.count("e")
     if "e" in left and "e" in right:
         raise ValueError("electrons stand on both sides.")
+    if abs(electrons) > 9:
+        raise ValueError("one step can pass at most 9 electrons; split it into steps.")
     before, after = (tuple(term for term in side if term != "e") for side in (left, right))
     if sorted(before) == sorted(after):
         raise ValueError("nothing changes in this reaction.")

@@ -18,6 +18,7 @@ SLGUI_API = 1
 def slgui_components() -> list[type[Component]]:
     return [
         BioLogicBinary,
+        Zahner,
         BioLogicText,
         Gamry,
         CHInstruments,
@@ -27,7 +28,6 @@ def slgui_components() -> list[type[Component]]:
         PalmSensSession,
         VersaStudio,
         Pine,
-        Zahner,
         OwnExport,
         AnyTable,
     ]

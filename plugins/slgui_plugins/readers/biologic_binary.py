@@ -20,13 +20,16 @@ _LAYOUTS = {
 }
 _FLAGS = {1, 2, 3, 21, 31, 65}
 """These columns share one byte."""
-# Bytes per value, by the low byte of a column's id.
+# Bytes per value, by a column's id or else by its low byte.
 _WIDTHS = {
     **dict.fromkeys((5, 6, 8, 9, 16, 17, 19, 20, *range(32, 39), 69, 70, 75, 76, 77, 78), 4),
     **dict.fromkeys((96, 98, 99, 100, 101, 163, 168, 169, *range(172, 180), 185, 206), 4),
     **dict.fromkeys((212, 213, 215, *range(217, 226), *range(230, 250)), 4),
     **dict.fromkeys((4, 7, 11, 13, 23, 24, 74, 110, 112, 115, 116, *range(123, 127), 182, 211), 8),
     **dict.fromkeys((39, 131), 2),
+    **dict.fromkeys((15, 26, 27, 45, 46, 105, 106, 135, 136, 166, 167, 170), 4),
+    **dict.fromkeys(range(498, 503), 8),
+    253: 1,
 }
 _TIME, _CYCLE, _POTENTIAL, _CURRENT = (4,), (24,), (6, 77, 174), (11, 8, 76)
 _EXPORT = "Export it from EC-Lab as text (.mpt) and open that."
@@ -104,7 +107,7 @@ def _offsets(ids: list[int]) -> tuple[dict[int, int], int, int | None]:
             at, flagged = at + (not flagged), True
         elif id < 900 and id % 256 in _WIDTHS:
             offsets.setdefault(id, at)
-            at += _WIDTHS[id % 256]
+            at += _WIDTHS.get(id) or _WIDTHS[id % 256]
         else:
             return offsets, at, id
     return offsets, at, None

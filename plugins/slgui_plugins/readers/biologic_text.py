@@ -7,7 +7,8 @@ from slgui_plugins.readers.columns import read_block
 from slgui_plugins.readers.text import NO_POINTS, number, opening, pairs, technique_of, text_of
 
 _COLUMNS = re.compile(r"^(?=.*(?:I>?/|time/)).*\bE(?:we|cell)>?/m?V.*$", re.MULTILINE)
-_RATE = re.compile(r"^dE/dt[ \t]+([\d.,]+).*\ndE/dt unit[ \t]+(\S+)", re.MULTILINE)
+# Sequences stand side by side; only a single rate speaks for the whole file.
+_RATE = re.compile(r"^dE/dt[ \t]+([\d.,]+)[ \t]*\ndE/dt unit[ \t]+(\S+)", re.MULTILINE)
 _RATE_UNITS = {"V/s": 1.0, "mV/s": 1e-3, "mV/mn": 1e-3 / 60, "mV/min": 1e-3 / 60, "V/ms": 1e3}
 
 

@@ -9,7 +9,7 @@ from slgui.api import Curve, InputError, Reader
 from slgui_plugins.readers import text as lines
 from slgui_plugins.readers.columns import read_block
 
-_COLUMNS = re.compile(r'^ *"?(Potential|Time) ?/.*\n', re.MULTILINE)
+_COLUMNS = re.compile(r'(?im)^ *"?(?:Potential|Time|Current) ?[/(\[].*\n')
 _FIRST_ROW = re.compile(r"^ *[-+]?\d[\d.,Ee+-]*[,;\t ]+[-+]?\d[\d.,Ee+-]* *$", re.MULTILINE)
 _LABELS = re.compile(r'\n"?(?:Segment|\[|Potential ?/).*')
 
@@ -20,7 +20,7 @@ class CHInstruments(Reader):
     help = "Reads what CH Instruments' software exports as text."
 
     def recognises(self, data: bytes) -> bool:
-        return bool(re.search(rb"Instrument Model:|\nInit E \(V\) ?=", lines.opening(data)))
+        return bool(re.search(rb"Instrument Model:|(?:^|\n)Init E \(V\) ?=", lines.opening(data)))
 
     def read(self, data: bytes) -> list[Curve]:
         text = lines.text_of(data)
@@ -30,7 +30,7 @@ class CHInstruments(Reader):
         settings = lines.pairs(head[1:], ": ") | lines.pairs(head, "=")
         technique = next(filter(None, map(lines.technique_of, filter(None, head[:4]))), "")
         header, block = columns[0].strip(), _LABELS.sub("", text[columns.end() - 1 :])
-        if columns[1] == "Time" and "Potential" not in header:
+        if "potential" not in header.lower():
             return [_held(header, block, settings)]
         curves = read_block(
             header.replace(" ", "\t") if lines.delimiter_of(header) == " " else header,
@@ -55,11 +55,16 @@ class BASi(Reader):
 
     def read(self, data: bytes) -> list[Curve]:
         text = lines.text_of(data)
+        notes: tuple[str, ...] = ()
         if columns := _COLUMNS.search(text):
             start, header = columns.end(), columns[0].strip()
         elif row := _FIRST_ROW.search(text):
-            # Older exports name no columns; they hold volts and amperes.
             start, header = row.start(), f"E/V{lines.delimiter_of(row[0])}I/A"
+            above = text[:start].rstrip().rpartition("\n")[2]
+            if "current" in above.lower() and ":" not in above:
+                header = above
+            else:
+                notes = ("It names no columns; they are read as V and A, as Epsilon writes them.",)
         else:
             raise InputError(lines.NO_POINTS)
         settings = lines.pairs(text[:start].split("\n"), ":")
@@ -72,11 +77,12 @@ class BASi(Reader):
             _LABELS.sub("", text[start:]),
             technique=technique,
             scan_rate=lines.number(rate[1]) * (1e-3 if rate[2] else 1) if rate else None,
+            notes=notes,
             metadata=settings,
             sign_known=False,
         )
         if curves[0].current.size < lines.number(settings.get("Number of data points", "")) - 1:
-            return [replace(curve, notes=(lines.CUT_SHORT,)) for curve in curves]
+            return [replace(curve, notes=(*notes, lines.CUT_SHORT)) for curve in curves]
         return curves
 
 
@@ -86,7 +92,7 @@ def _held(header: str, block: str, settings: dict[str, str]) -> Curve:
     def setting(key: str) -> float:
         return lines.number(settings.get(key, ""))
 
-    if "Current/A" not in header:
+    if not re.match(r'(?i)"?time/s(ec)?\W+current/a\b', header):
         raise InputError("It does not hold both a potential and a current.")
     numbers, notes = lines.read_rows(block, lines.delimiter_of(header), [0, 1])
     potential = np.full(numbers[0].size, setting("Init E (V)"))

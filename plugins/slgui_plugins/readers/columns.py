@@ -4,13 +4,15 @@ import re
 import unicodedata
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, repeat
 from typing import Any
 
 import numpy as np
 
 from slgui.api import Curve, Floats, InputError
-from slgui_plugins.readers.text import cells, delimiter_of, read_rows
+from slgui_plugins.readers.text import CUT_SHORT, cells, delimiter_of, read_rows
 
+_MOST_COLUMNS = 5000
 _PREFIXES = {"": 1.0, "m": 1e-3, "u": 1e-6, "μ": 1e-6, "n": 1e-9, "p": 1e-12}
 _SECONDS = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "min": 60.0, "h": 3600.0}
 _PER_CM2 = r"\s*(?:/\s*cm\^?2|[·.*]?\s*cm\^?[-−]2)"
@@ -21,6 +23,8 @@ _UNITS = {
     "current": rf"{_START}([muμnp]?)(?:A|[Aa]mps?)({_PER_CM2})?{_END}",
     "time": rf"{_START}({'|'.join(_SECONDS)}){_END}",
 }
+_SCALED = re.compile(r"(?i)(?:[/(\[] ?[kmuμnp]|1e[-−+]?\d+|10\^?[-−]\d+|[/(\[x×*] ?10+)$")
+"""What changes the unit that follows it, as in 'I / 1e-6 A'."""
 # For each role, the names that it goes by, the most trusted first.
 _NAMES = {
     "potential": (
@@ -63,7 +67,7 @@ def column_of(role: str, index: int, header: str) -> tuple[str, Column]:
         # A header all in one case has lost its case: 'I/MA' is not in megamperes.
         one_case = len(header) > 2 and (header.isupper() or header.islower())
         match = re.search(_UNITS[role], header, re.IGNORECASE if one_case else 0)
-    if not match:
+    if not match or _SCALED.search(header[: match.start()]):
         return header.lower(), Column(index, None)
     factor = (_SECONDS if role == "time" else _PREFIXES)[match[1].lower()]
     name = header[: match.start()].rstrip(" /([_,").lower()
@@ -71,11 +75,13 @@ def column_of(role: str, index: int, header: str) -> tuple[str, Column]:
 
 
 def find_layout(headers: Sequence[str]) -> dict[str, list[Column]]:
+    if len(headers) > _MOST_COLUMNS:
+        raise InputError(f"It has over {_MOST_COLUMNS:,} columns, which is more than is read.")
     layout = {}
     for role, names in _NAMES.items():
         columns = [column_of(role, index, header[:200]) for index, header in enumerate(headers)]
         # A unit that was not understood, such as A/g, must not pass for no unit.
-        usable = [(n, c) for n, c in columns if c.factor or not re.search(r"[/(\[]", n)]
+        usable = [(n, c) for n, c in columns if c.factor or not re.search(r"[/(\[]|\d a$", n)]
         ranks = [[c for name, c in usable if re.fullmatch(words, name)] for words in names]
         ranks.append([c for name, c in usable if c.factor and not name])
         if best := next(filter(None, ranks), None):
@@ -112,6 +118,8 @@ def curves_in(
                 f"{(~whole).sum()} of its {rows.size} rows, the first being data row"
                 f" {rows[whole.argmin()] + 1}, have no plain number as potential or current."
             )
+        if _ends_on_a_stump(arrays["current"][rows]):
+            rows, own["notes"] = rows[:-1], (*own.get("notes", ()), CUT_SHORT)
         label = arrays.pop("curve", np.zeros(filled.size))
         changes = np.flatnonzero(np.abs(np.diff(label[rows])) > 0) + 1
         for part in np.split(rows, changes):
@@ -123,11 +131,27 @@ def curves_in(
     return curves
 
 
+def _is_unit(text: str) -> bool:
+    return any(column_of(role, 0, text)[1].factor for role in _UNITS)
+
+
+def _ends_on_a_stump(current: Floats) -> bool:
+    """Whether the last number has lost its exponent, as '1.5e-7' cut to '1.5' has."""
+    return current.size > 20 and abs(current[-1]) > 100 * np.abs(current[:-1]).max() > 0
+
+
 def read_block(header: str, block: str, **facts: Any) -> list[Curve]:
     """The curves in rows of text under a line of column names."""
     delimiter = delimiter_of(header)
     headers = cells(header, delimiter)
-    first = re.search(r"^.*\d.*\n", block, re.MULTILINE)
+    if units := re.match(r"\n*+((?=.*[A-Za-z])[^\d\n]{1,500})\n", block):
+        below = chain(cells(units[1], delimiter), repeat(""))
+        headers = [
+            f"{name} ({unit.strip('()[]')})" if _is_unit(unit) and name.isalpha() else name
+            for name, unit in zip(headers, below, strict=False)
+        ]
+        block = block[units.end() :]
+    first = re.search(r"^[^\d\n]*+\d.*+\n", block, re.MULTILINE)
     if delimiter == "," and first and sum(map(bool, cells(first[0], ","))) > len(headers):
         if ", " not in first[0]:
             raise InputError(

@@ -7,12 +7,12 @@ import numpy as np
 from slgui.api import Curve, Floats, InputError, Reader
 from slgui_plugins.readers import text as lines
 
-_TABLE = re.compile(r"\nCURVE\d*\tTABLE\t?(\d{0,9}).*\n+(.*)\n+.*\n")
+_TABLE = re.compile(r"\n([A-Z]{0,20}CURVE[A-Z ]{0,20})\d*\tTABLE\t?(\d{0,9}).*\n+(.*)\n+.*\n")
 _TABLE_END = re.compile(r"\n[A-Za-z]")
 _ABORTED = re.compile(r"\nEXPERIMENTABORTED\tTOGGLE\tT")
 _COLUMNS = {
-    "potential": ("Vf", "Vstep", "Vfwd"),
-    "current": ("Im", "Idif"),
+    "potential": ("Vf", "Vstep", "Vfwd", "Voltage"),
+    "current": ("Im", "Idif", "Current"),
     "time": ("T",),
     "cycle": ("Cycle",),
     "applied": ("Sig",),
@@ -29,59 +29,68 @@ class Gamry(Reader):
 
     def read(self, data: bytes) -> list[Curve]:
         text = lines.text_of(data)
-        tables: list[dict[str, Floats]] = []
+        # One cycle can span several tables, CURVE1 and CURVE2; a second electrode has its own name.
+        tables: dict[str, list[dict[str, Floats]]] = {}
         notes: tuple[str, ...] = ()
-        head = ""
+        head, refusal = "", lines.NO_POINTS
         for match in _TABLE.finditer(text):
             head = head or text[: match.start()]
             end = _TABLE_END.search(text, match.end() - 1)
             block = text[match.end() : end.start() + 1 if end else None]
-            if "\n" not in block.lstrip("\n"):
-                notes = notes if end else (lines.CUT_SHORT,)
-                continue
-            table, notes = _read_table(lines.cells(match[2], "\t"), block)
-            tables.append(table)
-            if table["current"].size < int(match[1] or 0):
-                notes = (lines.CUT_SHORT,)
+            places = _places(lines.cells(match[3], "\t"))
+            if not {"potential", "current"} <= places.keys():
+                held = "impedances" if match[1] == "ZCURVE" else "no potential with a current"
+                refusal = f"It holds {held}, so it has no curve."
+            elif "\n" not in block.lstrip("\n"):
+                notes, refusal = notes if end else (lines.CUT_SHORT,), lines.NO_POINTS
+            else:
+                numbers, notes = lines.read_rows(block, "\t", list(places.values()))
+                tables.setdefault(match[1], []).append({k: numbers[p] for k, p in places.items()})
+                if numbers[places["current"]].size < int(match[2] or 0):
+                    notes = (lines.CUT_SHORT,)
         if not tables:
-            other = re.search(r"\n(\w+CURVE)\tTABLE", text)
-            impedance = other and other[1] == "ZCURVE"
-            raise InputError("It holds impedances, not a curve." if impedance else lines.NO_POINTS)
+            raise InputError(refusal)
         rows = (line.split("\t") for line in head.split("\n"))
         settings = {row[0]: row[2:] or row[1:] for row in rows if row[0] and len(row) > 1}
-        metadata = {key: values[0] for key, values in settings.items()}
-        # One cycle can span several tables, so they are joined.
-        roles = [role for role in _COLUMNS if all(role in table for table in tables)]
-        arrays = {role: np.concatenate([table[role] for table in tables]) for role in roles}
-        applied = arrays.pop("applied", arrays["potential"])
-        tag = metadata.get("TAG", "")
-        technique = lines.technique_of(tag)
-        if _ABORTED.search(text):
-            notes = (lines.ABORTED,)
-        elif technique in ("CV", "LSV") and _short_of(settings.get("VFINAL", []), applied):
-            notes = notes or (lines.ABORTED,)
-        curve = Curve.of(
-            **arrays,
-            technique=technique,
-            scan_rate=lines.number(metadata.get("SCANRATE", "")) * 1e-3,
-            notes=notes,
-            metadata=metadata,
-            sign_known=metadata.get("CONVENTION", "1") == "1",
-        )
-        return [curve]
+        notes = (lines.ABORTED,) if _ABORTED.search(text) else notes
+        return [_curve(name, own, settings, notes) for name, own in tables.items()]
 
 
-def _read_table(names: list[str], block: str) -> tuple[dict[str, Floats], tuple[str, ...]]:
-    places = {
+def _places(names: list[str]) -> dict[str, int]:
+    return {
         role: names.index(name)
         for role, choices in _COLUMNS.items()
         for name in reversed(choices)
         if name in names
     }
-    if "potential" not in places or "current" not in places:
-        raise InputError("Its table has no potential (Vf) and current (Im), so it holds no curve.")
-    numbers, notes = lines.read_rows(block, "\t", list(places.values()))
-    return {role: numbers[place] for role, place in places.items()}, notes
+
+
+def _curve(
+    name: str,
+    tables: list[dict[str, Floats]],
+    settings: dict[str, list[str]],
+    notes: tuple[str, ...],
+) -> Curve:
+    metadata = {key: values[0] for key, values in settings.items()}
+    roles = [role for role in _COLUMNS if all(role in table for table in tables)]
+    arrays = {role: np.concatenate([table[role] for table in tables]) for role in roles}
+    applied = arrays.pop("applied", arrays["potential"])
+    if "time" not in arrays and (frequency := lines.number(metadata.get("FREQ", ""))) > 0:
+        arrays["time"] = np.arange(applied.size) / frequency
+    # The settings are those of the main table; a ring, say, is held while the disc is swept.
+    own = metadata if name == "CURVE" else {}
+    technique = lines.technique_of(own.get("TAG", ""))
+    if technique in ("CV", "LSV") and _short_of(settings.get("VFINAL", []), applied):
+        notes = notes or (lines.ABORTED,)
+    return Curve.of(
+        **arrays,
+        name="" if own else name.replace("CURVE", "").strip().lower(),
+        technique=technique,
+        scan_rate=lines.number(own.get("SCANRATE", "")) * 1e-3,
+        notes=notes,
+        metadata=metadata,
+        sign_known=metadata.get("CONVENTION", "1") == "1",
+    )
 
 
 def _short_of(final: list[str], applied: Floats) -> bool:

@@ -49,6 +49,12 @@ def _curves(names: list[str], block: str, actions: list[dict[str, str]]) -> list
     columns = {name: numbers[place] for name, place in places.items()}
     rows = np.arange(columns["E(V)"].size)
     ids = columns.get("ActionId", rows * 0)
+    # ActionId tells only the kind of action; two of one kind are told apart by their segments.
+    ends = np.cumsum([lines.number(action.get("Segments", "")) for action in actions])
+    segment = columns.get("Segment #")
+    if len(actions) > 1 and segment is not None and np.nanmax(segment, initial=0) < ends[-1]:
+        ids = np.searchsorted(ends, segment, "right")
+        actions = [actions[id] for id in np.unique(ids) if id < len(actions)]
     parts = np.split(rows, np.flatnonzero(np.abs(np.diff(ids)) > 0) + 1)
     curves = []
     for index, part in enumerate(parts):

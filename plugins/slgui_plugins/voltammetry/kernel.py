@@ -107,7 +107,7 @@ def _eliminate(
                 # Indexing by `a` and `b` would keep the block out of registers.
                 for t in range(n):
                     by_t = (by_a if t == a else spread(0.0)) + (by_b if t == b else spread(0.0))
-                    for s in range(n if t == a or t == b or n <= 3 else 0):
+                    for s in range(n if n <= 3 or (t - a) * (t - b) == 0 else 0):
                         block[s, t] -= yields[r, s] * by_t
             for s in range(n):
                 for t in range(n):

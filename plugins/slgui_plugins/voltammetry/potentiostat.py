@@ -64,7 +64,8 @@ class SimulatedPotentiostat(Instrument):
         varied = [settings.mechanism.quantity(name) for name in changes]
         for index, (experiment, curve) in enumerate(zip(batch, curves, strict=True)):
             if settings.noise:
-                rng = np.random.default_rng([bench.design.seed, zlib.crc32(experiment.id.encode())])
+                number = experiment.id.rpartition("-")[2]  # The prefix differs between twins.
+                rng = np.random.default_rng([bench.design.seed, zlib.crc32(number.encode())])
                 sd = settings.noise / 100 * np.abs(curve.current).max()
                 curve = replace(curve, current=rng.normal(curve.current, sd))
             told = {q.label: f"{changes[q.name][index]:.4g} {q.unit}".strip() for q in varied}

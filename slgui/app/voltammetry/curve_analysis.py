@@ -12,7 +12,7 @@ from slgui.api import Analysis, Findings
 from slgui.api.component import blaming
 from slgui.core.corrections import Corrections
 from slgui.core.curve import Curve
-from slgui.core.errors import Cancelled, InputError, SlguiError
+from slgui.core.errors import Cancelled, InputError, SlguiError, unknown
 from slgui.core.selection import Selection
 from slgui.core.text import with_unit
 from slgui.plugin_host.registry import registry
@@ -75,6 +75,20 @@ def outputs_of(analysis: Selection) -> Mapping[str, str]:
 
 def is_series(analysis: Selection) -> bool:
     return "series" in registry().get(Analysis, analysis.name).supports
+
+
+def oracles() -> dict[str, str]:
+    """The titles of the analyses that give a `score` and `s_shaped`, by name."""
+    return {a.name: a.title for a in registry().usable(Analysis) if "oracle" in a.supports}
+
+
+def oracle_named(name: str) -> str:
+    """'fowa' is the analysis of the rate constant; as an oracle it means 'fowa-score'."""
+    known = oracles()
+    name = "s-shape" if name == "auto" else name
+    if not (found := [match for match in (name, f"{name}-score") if match in known]):
+        raise unknown("oracle", name, known)
+    return found[0]
 
 
 def findings_table(analysis: Selection, rows: Sequence[tuple[str, Findings]]) -> pd.DataFrame:

@@ -17,7 +17,7 @@ from slgui.app.components import registry, share_settings
 from slgui.app.planning import make_planner
 from slgui.app.specification import read_specification
 from slgui.app.tables import write_table
-from slgui.app.voltammetry.curve_analysis import Recipe
+from slgui.app.voltammetry.curve_analysis import Recipe, oracle_named
 from slgui.core.curve import Curve
 from slgui.core.design import Design
 from slgui.core.errors import InputError, unknown
@@ -33,33 +33,11 @@ from slgui.engine.encoding import Encoding
 from slgui.engine.evidence import Pool
 from slgui.storage.files import make_folder
 
-__all__ = [
-    "STUDIES",
-    "Search",
-    "Workers",
-    "create_demo",
-    "oracle_named",
-    "oracles",
-    "search_design",
-]
+__all__ = ["STUDIES", "Search", "Workers", "create_demo", "search_design"]
 
 STUDIES = {"s-shape": "S-shaped curves", "bifunctional": "Bifunctional catalysts"}
 PAPER_POLICIES = ("greedy", "two-step", "ens")
 MOST_RUNS = 10_000
-
-
-def oracles() -> dict[str, str]:
-    """The titles of the analyses that give a `score` and `s_shaped`, by name."""
-    return {a.name: a.title for a in registry().usable(Analysis) if "oracle" in a.supports}
-
-
-def oracle_named(name: str) -> str:
-    """'fowa' is the analysis of the rate constant; as an oracle it means 'fowa-score'."""
-    known = oracles()
-    name = "s-shape" if name == "auto" else name
-    if not (found := [match for match in (name, f"{name}-score") if match in known]):
-        raise unknown("oracle", name, known)
-    return found[0]
 
 
 def search_design(

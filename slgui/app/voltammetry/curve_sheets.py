@@ -1,17 +1,14 @@
-"""Curves in a sheet or workbook: the table is found as any other, then handed to the readers."""
+"""The table of a curve in a sheet or workbook, found as any other table is."""
 
 import re
 from collections.abc import Mapping
 from functools import cache
 from pathlib import Path
 
-from slgui.api import NumberTable, Reader
-from slgui.api.component import blaming
-from slgui.core.curve import Curve
+from slgui.api import NumberTable
 from slgui.core.errors import InputError
 from slgui.core.text import decode
 from slgui.core.value import Floats
-from slgui.plugin_host.registry import registry
 from slgui.storage.sheets.questions import Unsettled
 from slgui.storage.sheets.reading import Reading, header_unit
 from slgui.storage.sheets.source import Pasted, Source, open_sheet
@@ -22,9 +19,7 @@ _NUMBERS = re.compile(r"[-+]?[.,]?\d[-+\d.,;eE \t]*")
 _EXPORT = "Export it from the instrument's software as text or CSV."
 
 
-def curves_in_sheet(
-    path: Path, data: bytes, chosen: Reader | None, answers: Mapping[str, str]
-) -> list[Curve]:
+def table_in_sheet(path: Path, data: bytes, answers: Mapping[str, str]) -> NumberTable:
     try:
         sheet = open_sheet(
             _source(path, data), lambda text: bool(_HEADER.search(text[:100])), answers
@@ -46,13 +41,7 @@ def curves_in_sheet(
             raise sheet.fault(0, column, f"put the unit, {found.unit}, in the header instead.")
         return found.values
 
-    readers = [kind() for kind in registry().usable(Reader) if "tables" in kind.supports]
-    # A plugin's reader knows its own tables better than the general one does.
-    for reader in [chosen] if chosen else sorted(readers, key=lambda r: r.name == "table"):
-        with blaming(reader):
-            if curves := reader.read_table(NumberTable(sheet.headers, numbers)):
-                return curves
-    return []
+    return NumberTable(sheet.headers, numbers)
 
 
 def _source(path: Path, data: bytes) -> Source:

@@ -5,19 +5,21 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TextIO
 
 import numpy as np
 
-from slgui.api import Reader
+from slgui.api import NumberTable, Reader
 from slgui.api.component import blaming
 from slgui.core.curve import Curve
 from slgui.core.errors import FileError, InputError, PluginError, SlguiError
 from slgui.core.progress import Progress
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
+from slgui.storage.number_table import number_lines, plain_numbers
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -61,9 +63,7 @@ def read_curves(
                 with blaming(chosen):
                     curves = chosen.read(data)
             else:
-                from slgui.app.voltammetry.curve_sheets import curves_in_sheet
-
-                curves = curves_in_sheet(path, data, chosen, answers or {})
+                curves = _from_table(_table(path, data, answers or {}), chosen)
     except SlguiError as error:
         if path.name in str(error):
             raise
@@ -92,6 +92,25 @@ def _recognising(data: bytes) -> Reader | None:
         except PluginError:
             continue  # One plugin's fault must not keep every other format from opening.
     return None
+
+
+def _table(path: Path, data: bytes, answers: Mapping[str, str]) -> NumberTable:
+    if not answers and (plain := plain_numbers(data)):
+        headers, rows = plain
+        return NumberTable(headers, lambda index: rows[:, index])
+    from slgui.app.voltammetry.curve_sheets import table_in_sheet
+
+    return table_in_sheet(path, data, answers)
+
+
+def _from_table(table: NumberTable, chosen: Reader | None) -> list[Curve]:
+    readers = [kind() for kind in registry().usable(Reader) if "tables" in kind.supports]
+    # A plugin's reader knows its own tables better than the general one does.
+    for reader in [chosen] if chosen else sorted(readers, key=lambda r: r.name == "table"):
+        with blaming(reader):
+            if curves := reader.read_table(table):
+                return curves
+    return []
 
 
 def files_in(paths: Iterable[str | PathLike[str]]) -> list[Path]:
@@ -129,17 +148,36 @@ def read_files(
             yield CurveFile(path, problem=str(error))
 
 
-def curves_table(curves: Sequence[Curve]) -> pd.DataFrame:
+def _columns(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
     """`time`, `potential`, `current`, `cycle`; with several curves, also `curve`, from 1.
 
     Cycles are numbered on through the table, so that no two curves share one.
     """
-    import pandas as pd
-
     names = ("time", "potential", "current")
     table = {name: np.concatenate([getattr(curve, name) for curve in curves]) for name in names}
     earlier = np.cumsum([0, *(curve.cycle.max() for curve in curves)])
     table["cycle"] = np.concatenate([curve.cycle + earlier[n] for n, curve in enumerate(curves)])
     if len(curves) > 1:
         table["curve"] = np.repeat(np.arange(len(curves)) + 1, [c.cycle.size for c in curves])
-    return pd.DataFrame(table)
+    return table
+
+
+def curves_table(curves: Sequence[Curve]) -> pd.DataFrame:
+    import pandas as pd
+
+    return pd.DataFrame(_columns(curves))
+
+
+def write_curves(curves: Sequence[Curve], target: Path | TextIO) -> None:
+    """As `write_table` would; CSV without importing pandas, which takes longer than the rest."""
+    if isinstance(target, Path) and target.suffix.lower() != ".csv":
+        from slgui.app.tables import write_table
+
+        return write_table(curves_table(curves), target)
+    columns = _columns(curves)
+    lines = chain([",".join(columns) + "\n"], number_lines(np.column_stack([*columns.values()])))
+    if isinstance(target, Path):
+        from slgui.storage.files import write_bytes
+
+        return write_bytes(target, b"".join(line.encode() for line in lines))
+    return target.writelines(lines)

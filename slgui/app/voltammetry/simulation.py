@@ -7,14 +7,15 @@ from typing import Any
 
 from slgui.api import Curve, Floats, Mechanism, Progress, Simulator
 from slgui.api.component import blaming
-from slgui.app.specification import read_toml
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
+from slgui.storage.toml import read_toml
 
 MechanismSource = Mechanism | Mapping[str, Any] | str | PathLike[str]
 DEFAULT_SIMULATOR = "planar"
 MAX_POINTS = 5_000_000
+MAX_POINTS_IN_ALL = 200_000_000
 
 
 def read_mechanism(source: MechanismSource) -> Mechanism:
@@ -45,9 +46,11 @@ def simulate_many(
     such as `{"scan_rate": [0.1, 1], "kf.2": [10, 10]}`. Far faster than one call for each.
     """
     if not 2 <= points <= MAX_POINTS:
-        raise InputError(f"The number of points must be from 2 to {MAX_POINTS}, not {points}.")
+        raise InputError(f"The number of points must be from 2 to {MAX_POINTS:,}, not {points}.")
     if len(counts := {len(values) for values in changes.values()}) > 1 or 0 in counts:
         raise InputError("Give every changed quantity the same number of values, at least one.")
+    if points * max(counts, default=1) > MAX_POINTS_IN_ALL:
+        raise InputError(f"At most {MAX_POINTS_IN_ALL:,} points can be simulated in one call.")
     solver = registry().make(Simulator, simulator)
     with blaming(solver):
         return solver.curves(read_mechanism(mechanism), points, changes, progress)

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+from collections.abc import Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -45,6 +47,14 @@ def _reader(columns: list[str] | None) -> Selection | None:
     return Selection(name="table", settings=settings) if settings else None
 
 
+def _answers(answer: list[str] | None) -> Mapping[str, str]:
+    if not answer:
+        return {}
+    from slgui.app.tables import parse_answers
+
+    return parse_answers(answer)
+
+
 def corrections_of(correct: list[str] | None) -> Corrections:
     from slgui.core.corrections import Corrections
 
@@ -58,10 +68,9 @@ def read_named(
 
     `out`, which is to be written later, may not be one of the curves that a folder holds.
     """
-    from slgui.app.tables import parse_answers
     from slgui.app.voltammetry.curves import read_files
 
-    found = list(read_files(paths, _reader(columns), parse_answers(answer), terminal.progress()))
+    found = list(read_files(paths, _reader(columns), _answers(answer), terminal.progress()))
     if named := [file for file in found if file.problem and file.path in paths]:
         raise InputError(named[0].problem)
     if all(file.problem for file in found):
@@ -81,14 +90,13 @@ def export(
     answer: terminal.Answer = None,
 ) -> None:
     """Write any potentiostat's file as time, potential, current and cycle, in s, V and A."""
-    from slgui.app.tables import parse_answers
-    from slgui.app.voltammetry.curves import curves_table, read_curves
+    from slgui.app.voltammetry.curves import read_curves, write_curves
 
     check_output(out, [file])
-    curves = read_curves(file, _reader(columns), parse_answers(answer))
+    curves = read_curves(file, _reader(columns), _answers(answer))
     for note in dict.fromkeys(note for curve in curves for note in curve.notes):
         terminal.say(f"{file.name}: {note}")
-    terminal.show_table(curves_table(curves), out)
+    write_curves(curves, out or sys.stdout)
 
 
 def check_output(out: Path | None, sources: list[Path]) -> None:

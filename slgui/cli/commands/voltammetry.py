@@ -1,5 +1,6 @@
 """`slgui cv simulate`, `fit`, `score` and `search`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -53,12 +54,12 @@ def simulate(
     out: terminal.Out = None,
 ) -> None:
     """Simulate a mechanism's voltammogram: time, potential, current and cycle, in s, V and A."""
-    from slgui.app.voltammetry.curves import curves_table
+    from slgui.app.voltammetry.curves import write_curves
     from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 
     check_output(out, [mechanism])
     curve = simulate_cv(read_mechanism(mechanism).with_values(_values(values)), points)
-    terminal.show_table(curves_table([curve]), out)
+    write_curves([curve], out or sys.stdout)
 
 
 @app.command()
@@ -120,8 +121,7 @@ def score(
 
     from slgui.api import Analysis
     from slgui.app.components import share_settings
-    from slgui.app.voltammetry.curve_analysis import Recipe
-    from slgui.app.voltammetry.curve_search import oracle_named
+    from slgui.app.voltammetry.curve_analysis import Recipe, oracle_named
 
     check_output(out, files)
     (chosen,) = share_settings(terminal.settings(settings), (Analysis, oracle_named(oracle)))

@@ -12,7 +12,7 @@ from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 from slgui.api import Findings
 from slgui.app.tables import write_table
 from slgui.app.voltammetry.curve_analysis import Recipe, findings_table, outputs_of
-from slgui.app.voltammetry.curves import curves_table
+from slgui.app.voltammetry.curves import write_curves
 from slgui.core.curve import Curve
 from slgui.core.errors import InputError, SlguiError
 from slgui.gui import files
@@ -202,7 +202,7 @@ class Inspector(QWidget):
             tasks.banner.say("Select the curves to export.")
         elif path := files.ask_save(self, "Export", "curves"):
             tasks.run(
-                lambda task: write_table(curves_table(curves), path),
+                lambda task: write_curves(curves, path),
                 lambda _: _saved(tasks, path),
                 "Exporting…",
             )

@@ -9,13 +9,13 @@ import numpy as np
 from PySide6.QtWidgets import QSpinBox
 
 from slgui.api import Curve
+from slgui.app.voltammetry.curve_analysis import oracles
 from slgui.app.voltammetry.curve_search import (
     MOST_RUNS,
     STUDIES,
     Search,
     Workers,
     create_demo,
-    oracles,
     search_design,
 )
 from slgui.gui import files, navigation

@@ -9,9 +9,8 @@ import numpy as np
 from PySide6.QtCore import Qt
 
 from slgui.api import Curve, Mechanism
-from slgui.app.tables import write_table
 from slgui.app.voltammetry import mechanisms
-from slgui.app.voltammetry.curves import curves_table, read_files
+from slgui.app.voltammetry.curves import read_files, write_curves
 from slgui.app.voltammetry.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
 from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 from slgui.core.corrections import Corrections
@@ -125,7 +124,7 @@ class SimulatorPanel(Pane):
         curves = self.simulated
         if curves and (path := files.ask_save(self, "Export the curve", "simulated curve")):
             self.tasks.run(
-                lambda task: write_table(curves_table(curves), path, for_excel=True),
+                lambda task: write_curves(curves, path),
                 lambda _: self.banner.say(f"Saved {path.name}.", "success"),
             )
 

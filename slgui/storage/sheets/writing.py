@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import os
-from collections.abc import Iterator
 from pathlib import Path
 from typing import TextIO
 
@@ -13,8 +12,8 @@ import pandas as pd
 
 from slgui.core.errors import InputError
 from slgui.core.text import number_text
-from slgui.core.value import Floats
 from slgui.storage.files import write_bytes
+from slgui.storage.number_table import number_lines
 from slgui.storage.sheets.formulas import guard
 from slgui.storage.sheets.numbers import Cell, parse_number
 from slgui.storage.sheets.source import open_sheet
@@ -49,7 +48,7 @@ def table_text(table: pd.DataFrame, separator: str = ",") -> str:
     writer.writerow([guard(str(header)) for header in table.columns])
     columns = _columns(table)
     if len(columns) > 1 and all(cells.dtype != object for cells in columns):
-        text.writelines(_number_lines(np.column_stack(columns), separator))
+        text.writelines(number_lines(np.column_stack(columns), separator))
     else:
         texts = [
             [guard(cell) if isinstance(cell, str) else number_text(cell) for cell in _listed(cells)]
@@ -57,14 +56,6 @@ def table_text(table: pd.DataFrame, separator: str = ",") -> str:
         ]
         writer.writerows(zip(*texts, strict=True))
     return text.getvalue()
-
-
-def _number_lines(rows: Floats, separator: str) -> Iterator[str]:
-    """As `number_text` writes each cell, but much sooner; in pieces, so that the window goes on."""
-    line = separator.join(["%r"] * rows.shape[1]) + "\n"
-    for piece in np.array_split(rows + 0.0, rows.size // 2000 + 1):
-        text = line * len(piece) % tuple(piece.ravel().tolist())
-        yield text.replace(f".0{separator}", separator).replace(".0\n", "\n").replace("nan", "")
 
 
 def _columns(table: pd.DataFrame) -> list[np.ndarray]:

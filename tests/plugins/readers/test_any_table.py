@@ -56,6 +56,9 @@ def test_bare_numbers_lose_no_row_to_a_header(read, separator):
     [
         ("Potential,Current\n0.1,15\n0.2,25\n", "'Current' names no unit"),
         ("E (V),Current (A/g)\n0.1,0.5\n0.2,0.6\n", "is a current in a unit"),
+        ("E (V),Current / 1e-6 A\n0.1,0.5\n0.2,0.6\n", "is a current in a unit"),
+        ("E (V),Current (×10⁻⁵ A)\n0.1,0.5\n0.2,0.6\n", "is a current in a unit"),
+        ("E (V),Current (m A)\n0.1,0.5\n0.2,0.6\n", "is a current in a unit"),
         ("E (V),I (A)\n", "no rows"),
     ],
 )

@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -53,7 +54,7 @@ def test_each_format_gives_the_points_that_were_written(sample, known, read):
     if name not in ("pine", "palmsens-csv"):
         assert curve.scan_rate == pytest.approx(0.1, rel=1e-4)
         assert curve.time[-1] == pytest.approx(7.9)
-    assert all("left out: 1" in note for note in curve.notes)
+    assert all("left out: 1" in note or "names no columns" in note for note in curve.notes)
 
 
 def test_a_file_cut_anywhere_gives_only_true_points(sample, known):
@@ -113,3 +114,54 @@ def test_decimal_commas_between_commas_are_not_misread(read):
 def test_an_unknown_file_is_refused_by_name(read, content):
     with pytest.raises(InputError, match=r"scan\.dat"):
         read(content)
+
+
+@pytest.mark.parametrize("header", ["POTENTIAL/V,CURRENT/UA", "Potential (V),Current (uA)"])
+def test_basi_columns_keep_their_units_however_they_are_written(read, header):
+    (curve,) = read(f"Experiment Type : CV\n[Begin Data]\n{header}\n0.1,0.5\n0.2,0.6\n")
+    assert curve.current == pytest.approx([0.5e-6, 0.6e-6])
+
+
+def test_a_row_of_units_under_bare_names_counts(read):
+    (curve,) = read("time,potential,current\ns,mV,µA\n0,100,0.5\n1,200,0.6\n")
+    assert [*curve.potential, *curve.current] == pytest.approx([0.1, 0.2, 0.5e-6, 0.6e-6])
+    assert not curve.notes
+
+
+def test_bare_names_with_large_values_say_which_units_were_taken(read):
+    (curve,) = read("time,potential,current\n0,0.1,15\n1,0.2,16\n")
+    assert "read as V and A" in curve.notes[0]
+
+
+def test_a_gamry_ring_is_not_joined_to_its_disc(known, read):
+    ring = "CURVE DETECTOR\tTABLE\t2\n\tT\tVf\tIm\n\ts\tV\tA\n\t1\t0.5\t1\n\t2\t0.5\t2\n"
+    text = known.files["gamry"].decode().replace("\nCURVE1", f"\n{ring}CURVE1")
+    (curve,) = read(re.sub(r"\nCURVE\d", "\nCURVE GENERATOR", text))
+    assert curve.current == pytest.approx(known.current)
+    assert (curve.technique, curve.scan_rate) == ("CV", pytest.approx(0.1))
+
+
+def test_par_actions_of_one_kind_keep_their_own_scan_rates(read):
+    action = "<Action{0}>\nScan Rate (V/s)={1}\nSegments={0}\nName=Cyclic Voltammetry\n</Action{0}>"
+    rows = "".join(f"{segment},{e},1e-6,38\n" for segment in range(3) for e in (0, 0.1, 0.2, 0.1))
+    slow, fast = read(
+        f"<Application>\n{action.format(1, 0.1)}\n{action.format(2, 0.5)}\n<Segment1>\n"
+        f"Definition=Segment #, E(V), I(A), ActionId\n{rows}</Segment1>\n"
+    )
+    assert [(c.scan_rate, c.current.size) for c in (slow, fast)] == [(0.1, 4), (0.5, 8)]
+
+
+def test_sweeps_of_different_rates_get_no_scan_rate(known, read):
+    time = np.r_[np.arange(80) * 0.1, 8 + np.arange(80) * 0.02]
+    rows = "".join(
+        f"{t},{e},1e-6\n" for t, e in zip(time, np.tile(known.potential, 2), strict=True)
+    )
+    (curve,) = read(f"t (s),E (V),I (A)\n{rows}")
+    assert (curve.scan_rate, curve.notes) == (None, ("Its sweeps differ in rate: 0.1 to 0.5 V/s.",))
+
+
+def test_a_table_cut_within_its_last_exponent_loses_that_point(known, read):
+    rows = "".join(f"{e},{i:.4e}\n" for e, i in zip(known.potential, known.current, strict=True))
+    (curve,) = read(f"E (V),I (A)\n{rows[:-5]}")
+    assert curve.current == pytest.approx(known.current[:-1])
+    assert "cut short" in curve.notes[0]
