@@ -3,9 +3,9 @@
 import re
 import sys
 from collections.abc import Iterable
-from contextlib import redirect_stdout
+from contextlib import nullcontext, redirect_stdout, suppress
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 from importlib.metadata import Distribution, EntryPoint, distributions, entry_points
 from importlib.util import find_spec
 from inspect import isabstract
@@ -44,60 +44,40 @@ class Listing:
 
 
 class Registry:
-    def __init__(self, points: Iterable[EntryPoint]) -> None:
-        self._manager = pluggy.PluginManager("slgui")
-        self._manager.add_hookspecs(hooks)
-        self.listings: list[Listing] = []
+    def __init__(self, points: Iterable[EntryPoint], absent: Iterable[Listing] = ()) -> None:
+        """`absent` are the plugins that are not to be loaded. The others are, when needed."""
         # Built-ins go first, so that no other plugin can take over one of their names.
-        for point in sorted(points, key=lambda point: _origin(point)[0] != BUILT_IN):
+        self._points = sorted(points, key=lambda point: _origin(point)[0] != BUILT_IN)
+        self._absent, self._components = list(absent), cache(_load)
+
+    @cached_property
+    def listings(self) -> list[Listing]:
+        found: list[Listing] = []
+        for point in self._points:
             try:
-                for component in self._load(point):
+                for component in self._components(point):
                     component.settings_class()  # Better to fail here than in a form.
-                    self.add(component, *_origin(point))
+                    found.append(_vetted(component, *_origin(point), found))
             except (Exception, SystemExit) as error:
                 log.warning("The plugin %s did not load", point.value, exc_info=error)
                 problem = f"{type(error).__name__}: {error}"
-                self.leave_out(point.name, *_origin(point), problem, "broken")
-
-    def leave_out(self, name: str, origin: str, version: str, why: str, state: Readiness) -> None:
-        self.listings.append(Listing("plugin", name, origin, version, None, why, state))
-
-    def _load(self, point: EntryPoint) -> list[type[Component]]:
-        # What a plugin prints must not end up in a command's table.
-        with redirect_stdout(sys.stdout if _origin(point)[0] == BUILT_IN else sys.stderr):
-            module = point.load()
-        if (wanted := getattr(module, "SLGUI_API", None)) != API_VERSION:
-            raise PluginError(f"it has SLGUI_API = {wanted}, and this slgui has {API_VERSION}.")
-        others = self._manager.get_plugins()
-        self._manager.register(module, point.value)
-        answers = self._manager.subset_hook_caller("slgui_components", others)()
-        if not answers:
-            raise PluginError("it has no function slgui_components, marked with @hookimpl.")
-        return [component for answer in answers for component in answer]
+                found.append(_left_out(point.name, *_origin(point), problem, "broken"))
+        return found + self._absent
 
     def add(self, component: type[Component], origin: str, version: str = "") -> None:
-        state: Readiness = "broken"
-        lacking = {name for name in ("title", "help") if not hasattr(component, name)}
-        if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", component.name):
-            problem = "Its name must be lower case, with hyphens."
-        elif lacking or isabstract(component):
-            problem = f"It lacks {', '.join(sorted(lacking | component.__abstractmethods__))}."
-        elif first := self._find(component.kind, component.name):
-            problem = f"{first.origin} already has the {component.kind} '{component.name}'."
-        elif missing := [name for name in component.requires if find_spec(name) is None]:
-            wanted = f'"{origin}[{component.extra}]"' if component.extra else missing[0]
-            state, problem = (
-                "incomplete",
-                f"It needs {', '.join(missing)}. Install it with: slgui plugins install {wanted}",
-            )
-        else:
-            state, problem = "ready", ""
-        self.listings.append(
-            Listing(component.kind, component.name, origin, version, component, problem, state)
-        )
+        self.listings.append(_vetted(component, origin, version, self.listings))
 
     def _find(self, kind: str, name: str) -> Listing | None:
-        return next((x for x in self.listings if (x.kind, x.name) == (kind, name)), None)
+        if "listings" not in vars(self):
+            # A command that needs a built-in or two loads no other plugin. The entry points that
+            # are named after the kind are the likeliest to have it.
+            own = [point for point in self._points if _origin(point)[0] == BUILT_IN]
+            with suppress(Exception):  # `listings` reports it
+                for point in sorted(own, key=lambda point: point.name[:5] != kind[:5]):
+                    for component in self._components(point):
+                        if (component.kind, component.name) == (kind, name):
+                            return _vetted(component, *_origin(point), ())
+        return _among(self.listings, kind, name)
 
     def usable(self, kind: type[C]) -> list[type[C]]:
         """The components of a kind, such as `Model`, that can be used."""
@@ -128,6 +108,48 @@ class Registry:
             return component(component.settings_class().parse(chosen.settings, place))
 
 
+def _load(point: EntryPoint) -> list[type[Component]]:
+    # What a plugin prints must not end up in a command's table.
+    with nullcontext() if _origin(point)[0] == BUILT_IN else redirect_stdout(sys.stderr):
+        module = point.load()
+    if (wanted := getattr(module, "SLGUI_API", None)) != API_VERSION:
+        raise PluginError(f"it has SLGUI_API = {wanted}, and this slgui has {API_VERSION}.")
+    manager = pluggy.PluginManager("slgui")
+    manager.add_hookspecs(hooks)
+    manager.register(module, point.value)
+    if not (answers := manager.hook.slgui_components()):
+        raise PluginError("it has no function slgui_components, marked with @hookimpl.")
+    return [component for answer in answers for component in answer]
+
+
+def _vetted(
+    component: type[Component], origin: str, version: str, earlier: Iterable[Listing]
+) -> Listing:
+    state: Readiness = "broken"
+    lacking = {name for name in ("title", "help") if not hasattr(component, name)}
+    if not re.fullmatch(r"[a-z0-9]+(-[a-z0-9]+)*", component.name):
+        problem = "Its name must be lower case, with hyphens."
+    elif lacking or isabstract(component):
+        problem = f"It lacks {', '.join(sorted(lacking | component.__abstractmethods__))}."
+    elif first := _among(earlier, component.kind, component.name):
+        problem = f"{first.origin} already has the {component.kind} '{component.name}'."
+    elif missing := [name for name in component.requires if find_spec(name) is None]:
+        wanted = f'"{origin}[{component.extra}]"' if component.extra else missing[0]
+        state = "incomplete"
+        problem = f"It needs {', '.join(missing)}. Install it with: slgui plugins install {wanted}"
+    else:
+        state, problem = "ready", ""
+    return Listing(component.kind, component.name, origin, version, component, problem, state)
+
+
+def _left_out(name: str, origin: str, version: str, why: str, state: Readiness) -> Listing:
+    return Listing("plugin", name, origin, version, None, why, state)
+
+
+def _among(listings: Iterable[Listing], kind: str, name: str) -> Listing | None:
+    return next((x for x in listings if (x.kind, x.name) == (kind, name)), None)
+
+
 def _origin(point: EntryPoint) -> tuple[str, str]:
     return _describe(point.dist) if point.dist else (point.module, "")
 
@@ -156,23 +178,25 @@ def registry() -> Registry:
         # A removed plugin stays on the path while this process holds its modules.
         elif name in installed or not (point.dist and _is_overlaid(point.dist)):
             points.append(point)
-    found = Registry(points)
+    left = []
     for folder in state.folders():
         package = overlay.package_name(folder)
         if package not in state.entries:
             continue
         held = next(iter(distributions(path=[str(overlay.packages_folder() / folder)])), None)
         if held is None:
-            found.leave_out(package, package, "", "Its files are gone. Install it again.", "broken")
+            left.append(
+                _left_out(package, package, "", "Its files are gone. Install it again.", "broken")
+            )
         elif safe_mode() or package in state.disabled:
             absent[canonicalize_name(package)] = _describe(held)
     for name, (origin, version) in absent.items():
         off = f"It is disabled. Enable it in Plugins, or with: slgui plugins enable {name}"
         why = off if name in state.disabled else "slgui was started in safe mode."
-        found.leave_out(name, origin, version, why, "disabled")
+        left.append(_left_out(name, origin, version, why, "disabled"))
     if fault:
-        found.leave_out("installed.json", "Your plugins", "", fault, "broken")
-    return found
+        left.append(_left_out("installed.json", "Your plugins", "", fault, "broken"))
+    return Registry(points, left)
 
 
 def _is_overlaid(distribution: Distribution) -> bool:

@@ -1,7 +1,6 @@
 """What the user does with plugins and extras. Each change returns a sentence about its outcome."""
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import Distribution
@@ -14,7 +13,7 @@ from slgui.core.errors import InputError, PluginError, unknown
 from slgui.core.log import log
 from slgui.core.progress import Progress
 from slgui.plugin_host import changes, overlay
-from slgui.plugin_host.registry import BUILT_IN, Listing, registry
+from slgui.plugin_host.registry import BUILT_IN, registry
 from slgui.plugin_host.requirements import needs, of_application, of_user, unmet
 from slgui.plugin_host.sources import Source, newest_beside, parse_source, without_secrets
 
@@ -90,9 +89,8 @@ def _is_plugin(distribution: Distribution) -> bool:
     return bool(distribution.entry_points.select(group="slgui"))
 
 
-def component_rows(listings: Iterable[Listing] | None = None) -> list[dict[str, str]]:
+def component_rows() -> list[dict[str, str]]:
     """Third-party components first, since they are what a user looks for."""
-    chosen = registry().listings if listings is None else listings
     return [
         {
             "kind": x.kind,
@@ -104,7 +102,7 @@ def component_rows(listings: Iterable[Listing] | None = None) -> list[dict[str, 
             "problem": x.problem,
             "help": str(getattr(x.component, "help", "")),
         }
-        for x in sorted(chosen, key=lambda x: (x.origin == BUILT_IN, x.origin, x.kind))
+        for x in sorted(registry().listings, key=lambda x: (x.origin == BUILT_IN, x.origin, x.kind))
     ]
 
 

@@ -3,8 +3,6 @@
 from pathlib import Path
 from urllib.parse import quote, unquote
 
-import tomlkit
-
 from slgui.api import WorklistFormat
 from slgui.core.errors import InputError, unknown
 from slgui.core.folders import user_folder
@@ -28,6 +26,8 @@ def load_profile(name: str) -> Selection:
 
 def checked_profile(name: str, robot: Selection) -> str:
     """The profile as the text of its file."""
+    import tomlkit
+
     if not 1 <= len(name.strip()) <= MAX_NAME or len(_path(name).name) > 200:
         raise InputError(f"Give the profile a name of 1 to {MAX_NAME} characters.")
     settings = registry().make(WorklistFormat, robot).settings

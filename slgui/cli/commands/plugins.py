@@ -1,5 +1,7 @@
 """`slgui plugins ...`."""
 
+import csv
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -23,12 +25,17 @@ Wheels = Annotated[
 @app.command("list")
 def list_components(out: terminal.Out = None) -> None:
     """Every component, with its origin and state."""
-    import pandas as pd
-
     from slgui.app.installation.plugins import component_rows
 
     terminal.check_out(out)
-    terminal.show_table(pd.DataFrame(component_rows()).drop(columns="help"), out)
+    headers = ("kind", "name", "title", "origin", "version", "state", "problem")
+    rows = [[row[header] for header in headers] for row in component_rows()]
+    if out:
+        import pandas as pd
+
+        terminal.show_table(pd.DataFrame(rows, columns=headers), out)
+    else:  # Loading pandas would take longer than all the rest.
+        csv.writer(sys.stdout, lineterminator="\n").writerows([headers, *rows])
 
 
 @app.command()
