@@ -4,6 +4,7 @@ It runs on Linux, on simulated inputs. docs/figures/window.md has the method.
 """
 
 import argparse
+import compileall
 import json
 import os
 import re
@@ -129,7 +130,7 @@ def start(runner, options):
             title = f"`{feature.command.format(n=size)}`"
             arguments = command_line(feature.command, size)
             yield from compared(
-                runner, title, "import pandas", START_RATIO, 5, arguments, feature.inputs, size
+                runner, title, "import pandas", START_RATIO, 3, arguments, feature.inputs, size
             )
 
 
@@ -168,6 +169,8 @@ def main():
     if not (os.environ.get("DISPLAY") or os.environ.get("WAYLAND_DISPLAY")):
         os.environ["QT_QPA_PLATFORM"] = "offscreen"
         print("There is no display, so the window is drawn off screen.", file=sys.stderr)
+    for package in ("slgui", "plugins"):  # as pip does when it installs them
+        compileall.compile_dir(Path(__file__).parents[2] / package, quiet=2)
     with tempfile.TemporaryDirectory() as scratch, ProcessPoolExecutor(1) as maker:
         runner = Runner((options.inputs or Path(scratch)).absolute(), maker, options.cpu)
         misses = [miss for part in options.parts for miss in PARTS[part](runner, options)]

@@ -56,6 +56,7 @@ class Runner(NamedTuple):
             resource.setrlimit(resource.RLIMIT_AS, (memory, memory))
 
         own = {"SLGUI_HOME": str(folder / "home"), "PYTHONPATH": str(Path(__file__).parents[2])}
+        own["PYTHONDONTWRITEBYTECODE"] = ""
         with tempfile.TemporaryFile() as output, tempfile.TemporaryFile() as errors:
             began = time.perf_counter()
             process = subprocess.Popen(
