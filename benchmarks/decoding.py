@@ -74,7 +74,7 @@ def sheet(language, generator, micro):
 def sheets(seed, each=100):
     generator = random.Random(seed)
     groups = {name: group for names, group in LANGUAGES.items() for name in names.split()}
-    groups |= dict.fromkeys(["utf-8", "utf-16"], [x for g in LANGUAGES.values() for x in g])
+    groups["utf-8"] = groups["utf-16"] = [x for group in LANGUAGES.values() for x in group]
     for encoding, languages in groups.items():
         micro = "μ" if encoding in ("cp932", "gbk", "cp950", "cp949") else "µ"
         for _ in range(each):

@@ -1,5 +1,6 @@
 """`Campaign`: what the window, the command line and Python all work with."""
 
+import warnings
 from collections.abc import Mapping, Sequence
 from contextlib import AbstractContextManager
 from os import PathLike
@@ -17,7 +18,7 @@ from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.parameters import Mixture, tidy
 from slgui.core.progress import Progress
-from slgui.core.text import with_unit
+from slgui.core.text import number_text, with_unit
 from slgui.engine.evidence import conditions_table, results_matrix
 from slgui.storage.campaign_file import LogEntry
 from slgui.storage.record import Change, Record
@@ -25,6 +26,8 @@ from slgui.storage.sheets.results import bound_header
 from slgui.storage.store import Store, undo_stacks
 
 if TYPE_CHECKING:
+    from slgui.app.candidates import CandidatesPreview
+    from slgui.app.importing import Preview
     from slgui.app.insight import Insight
 
 __all__ = ["Campaign", "Change", "LogEntry", "Record", "batch_table", "experiments_table"]
@@ -53,14 +56,8 @@ class Campaign:
         `tables` ("candidates", "replay") and `experiments` are stored with it. Experiments with an
         empty id are given one.
         """
-        tables = dict(tables or {})
-        if isinstance(specification, Design):
-            design = specification
-        else:
-            from slgui.app.specification import read_specification
-
-            design, candidates = read_specification(specification)
-            tables.setdefault("candidates", candidates)
+        design, candidates = _specified(specification)
+        tables = {"candidates": candidates, **(tables or {})}
         design = designs.checked(design, tables.get("candidates"))
         campaign = cls(path)
         with campaign.store.change("Created the campaign", create=True) as change:
@@ -89,9 +86,30 @@ class Campaign:
     def design(self) -> Design:
         return self.record().design
 
-    def set_design(self, design: Design, drop_candidates: bool = False) -> None:
-        """Go on under another design. Every result is kept."""
-        designs.change_design(self.store, design, drop_candidates)
+    def set_design(
+        self, specification: FilePath | Mapping[str, Any] | Design, drop_candidates: bool = False
+    ) -> None:
+        """Go on under another design. Every result is kept.
+
+        So is the table of candidates, unless it is dropped or the specification names another.
+        """
+        record, (design, candidates) = self.record(), _specified(specification)
+        tables = {} if candidates is None else {"candidates": candidates}
+        designs.change_design(
+            self.store, record, design, {"candidates": None} if drop_candidates else tables
+        )
+
+    def add_candidates(
+        self,
+        source: FilePath | pd.DataFrame,
+        replace: bool = False,
+        answers: Mapping[str, str] | None = None,
+    ) -> "CandidatesPreview":
+        """Add rows to the table of candidates, or put them in its place."""
+        from slgui.app.candidates import preview_candidates, save_candidates
+
+        given = {"listed": "replace" if replace else "keep", **(answers or {})}
+        return save_candidates(self, preview_candidates(self.record(), source, given))
 
     def plan(
         self, count: int = 1, progress: Progress | None = None, budget: int | None = None
@@ -132,11 +150,20 @@ class Campaign:
                     "Add them first, or choose another name."
                 )
 
-    def add_results(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
-        """Record a sheet of results, whole or not at all."""
+    def add_results(
+        self,
+        source: FilePath | pd.DataFrame,
+        answers: Mapping[str, str] | None = None,
+        *,
+        correct: bool = False,
+    ) -> "Preview":
+        """Record a sheet, whole or not at all. `correct` lets it replace recorded values."""
         from slgui.app.importing import add_results
 
-        return add_results(self, source, **options)
+        found = add_results(self, source, answers, correct=correct)
+        for caution in found.cautions:
+            warnings.warn(caution, stacklevel=2)
+        return found
 
     def add_history(self, source: FilePath | pd.DataFrame, **options: Any) -> Any:
         """Copy in an earlier campaign or table, for the model to learn from."""
@@ -151,6 +178,19 @@ class Campaign:
         from slgui.app.running import run
 
         return run(self, budget, batch, progress, **options)
+
+    def worklist(
+        self,
+        format: str,
+        out: FilePath,
+        settings: Mapping[str, Any] | None = None,
+        batch: int | None = None,
+        **layout: Any,
+    ) -> pd.DataFrame:
+        """Write the files that make the planned experiments into `out`; returns the transfers."""
+        from slgui.app.robots.worklists import write_worklist
+
+        return write_worklist(self, format, out, settings or {}, batch, layout)
 
     def predict(self, table: FilePath | pd.DataFrame) -> pd.DataFrame:
         """For each row, `<objective>_mean` and `<objective>_sd` of a new measurement."""
@@ -192,6 +232,16 @@ class Campaign:
         return pd.DataFrame(
             {"time": times, "who": [e.who for e in entries], "what": [e.what for e in entries]}
         )
+
+
+def _specified(
+    specification: FilePath | Mapping[str, Any] | Design,
+) -> tuple[Design, pd.DataFrame | None]:
+    if isinstance(specification, Design):
+        return specification, None
+    from slgui.app.specification import read_specification
+
+    return read_specification(specification)
 
 
 def undoable(record: Record) -> tuple[LogEntry | None, LogEntry | None]:
@@ -242,4 +292,14 @@ def experiments_table(design: Design, experiments: Sequence[Experiment]) -> pd.D
     for name, values in extras.items():
         if any(values) and name not in table:
             table[name] = pd.array(values, dtype="Int64" if name == "batch" else "str")
+    # What was recorded under an earlier design stays in sight.
+    for name in dict.fromkeys(n for e in experiments for n in (*e.conditions, *e.results)):
+        if name not in table:
+            table[name] = [recorded(experiment, name) for experiment in experiments]
     return table
+
+
+def recorded(experiment: Experiment, name: str) -> float | str | None:
+    if (result := experiment.results.get(name)) is None:
+        return experiment.conditions.get(name)
+    return result.bound + number_text(result.value) if result.bound else result.value

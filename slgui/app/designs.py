@@ -1,5 +1,6 @@
 """Checks a design before it is stored, and changes one mid-campaign."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -13,9 +14,12 @@ from slgui.app.voltammetry.curve_objectives import output_of
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, Result
-from slgui.core.parameters import Choice, Number
+from slgui.core.parameters import Choice, Number, tidy
+from slgui.core.text import counted
 from slgui.core.units import convert
 from slgui.plugin_host.registry import registry
+from slgui.storage.record import Record
+from slgui.storage.sheets.questions import ANSWER
 from slgui.storage.store import Store
 
 
@@ -34,47 +38,62 @@ def checked(design: Design, candidates: pd.DataFrame | None, old: Design | None 
     for column in design.controlled_columns:
         if candidates is not None and column not in candidates:
             raise InputError(f"The table of candidates has no column '{column}'.")
-    size(design, candidates)
+    try:  # one usable row is enough, and a long table seldom has none at its head
+        size(design, None if candidates is None else candidates.head(1000))
+    except InputError:
+        size(design, candidates)
     return design
 
 
-def change_design(store: Store, design: Design, drop_candidates: bool) -> None:
-    record = store.record()
-    old = record.design
-    units = _changed_units(old, design)
-    tables = {name: record.table(name) for name in ("candidates", "replay")}
-    for table in tables.values():
-        for name in units.keys() & (() if table is None else table.columns):
-            assert table is not None
-            table[name] = convert(table[name].to_numpy(), *units[name])
-    if drop_candidates:
-        tables["candidates"] = None
-    design = checked(design, tables["candidates"], old)
-    if design == old and not drop_candidates:
+def change_design(
+    store: Store, record: Record, design: Design, tables: Mapping[str, pd.DataFrame | None]
+) -> None:
+    """From the state `record`. `tables` replace those stored, and are in the new units."""
+    old, tables = record.design, dict(tables)
+    units = _changed_units([*store.designs(), old], design)
+    for name in ("candidates", "replay"):
+        if units and name not in tables and (table := record.table(name)) is not None:
+            for column in units.keys() & set(table.columns):
+                table[column] = tidy(convert(table[column].to_numpy(), *units[column]))
+            tables[name] = table
+    if _alike(tables.get("candidates"), record.table("candidates")):
+        tables.pop("candidates", None)
+    design = checked(design, tables.get("candidates", record.table("candidates")), old)
+    if design == old and not tables:
         return
-    with store.change(f"Changed the design: {_difference(old, design)}") as change:
-        if change.record.design != old:
+    with store.change(f"Changed the design: {_difference(old, design, tables)}") as change:
+        if (change.record.design, change.record.all("table")) != (old, record.all("table")):
             raise InputError("The design has just been changed elsewhere. Look at it again first.")
         _require_same_kinds(design, change.record.experiments)
         change.put_design(design)
         for name, table in tables.items():
-            if units or table is None:
-                change.put_table(name, table)
+            change.put_table(name, table)
+        if units.keys() & {objective.name for objective in design.objectives}:
+            for key, answer in change.record.all(ANSWER).items():
+                if answer.startswith(("<", ">")):  # what 'n.d.' stood for, in the old unit
+                    change.put(ANSWER, key, None)
         experiments = [_converted(e, units) for e in change.record.experiments]
         change.put_experiments(reanalyse(change, design, experiments))
 
 
-def _changed_units(old: Design, new: Design) -> dict[str, tuple[str, str]]:
-    """Recorded values follow a change of unit, so that 0.4 V never becomes 0.4 mV."""
+def _alike(table: pd.DataFrame | None, other: pd.DataFrame | None) -> bool:
+    return table is other if table is None or other is None else table.equals(other)
+
+
+def _changed_units(earlier: Sequence[Design], new: Design) -> dict[str, tuple[str, str]]:
+    """Recorded values follow a change of unit, so that 0.4 V never becomes 0.4 mV.
+
+    That holds too for a name that was taken out of the design and is now put back.
+    """
 
     def units(design: Design) -> dict[str, str]:
         numbers = [parameter for parameter in design.parameters if isinstance(parameter, Number)]
         return {n.name: n.unit for n in numbers} | {o.name: o.unit for o in design.objectives}
 
-    before, after = units(old), units(new)
+    before = {name: unit for design in earlier for name, unit in units(design).items()}
     return {
         name: (before[name], unit)
-        for name, unit in after.items()
+        for name, unit in units(new).items()
         if unit and before.get(name) and before[name] != unit
     }
 
@@ -100,7 +119,7 @@ def _require_same_kinds(design: Design, experiments: tuple[Experiment, ...]) -> 
             raise InputError(f"'{column}' is recorded as {was}. Add the new kind under a new name.")
 
 
-def _difference(old: Design, new: Design) -> str:
+def _difference(old: Design, new: Design, tables: Mapping[str, pd.DataFrame | None]) -> str:
     before: dict[str, Any] = {x.name: x for x in (*old.parameters, *old.objectives)}
     after: dict[str, Any] = {x.name: x for x in (*new.parameters, *new.objectives)}
     parts = [f"added {name}" for name in after if name not in before]
@@ -108,4 +127,9 @@ def _difference(old: Design, new: Design) -> str:
     parts += [name for name in after if before.get(name, after[name]) != after[name]]
     others = [name for name in Design.model_fields if name not in ("parameters", "objectives")]
     parts += [name.replace("_", " ") for name in others if getattr(old, name) != getattr(new, name)]
-    return ", ".join(parts) or "candidates"
+    if "candidates" in tables:
+        table = tables["candidates"]
+        parts.append(
+            "no table of candidates" if table is None else counted(len(table), "candidate")
+        )
+    return ", ".join(parts)

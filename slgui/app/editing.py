@@ -119,7 +119,7 @@ def _number(column: str, value: Any) -> float:
     try:
         if math.isfinite(number := float(value)):
             return number
-    except ValueError:
+    except (ValueError, TypeError):
         pass
     raise InputError(f"'{value}' is not a number, which {column} needs.")
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -54,10 +55,13 @@ class Inference:
         """The rows with at least one result."""
         return self.table.dropna(subset=list(self.results), how="all")
 
-    @property
+    @cached_property
     def candidates(self) -> pd.DataFrame:
-        """The conditions of the rows that have no outcome yet; there may be none."""
-        return self.table.loc[~self.done, list(self.design.columns)]
+        """The different conditions of the rows that have no outcome yet; there may be none."""
+        table = self.table.loc[~self.done, list(self.design.columns)]
+        # Hashes tell much sooner than the rows themselves that nothing repeats.
+        repeats = not pd.util.hash_pandas_object(table, index=False).is_unique
+        return table.drop_duplicates() if repeats else table
 
 
 def infer(
@@ -144,7 +148,7 @@ def create_from_inference(
     path: FilePath, inference: Inference, design: Design | None = None
 ) -> Campaign:
     """`design` is the inferred one after the chemist's edits, with the same column names."""
-    candidates = inference.candidates.drop_duplicates().reset_index(drop=True)
+    candidates = inference.candidates
     reading = Reading(inference.sheet, inference.answers)
     conditions = inference.table.loc[inference.done, list(inference.design.columns)]
     entries = read_entries(reading, conditions, inference.results, inference.fields)

@@ -7,10 +7,9 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from slgui.app.campaign import Record, experiments_table, sheet_header
+from slgui.app.campaign import Record, experiments_table, recorded, sheet_header
 from slgui.core.experiment import LEARNT, PENDING, Experiment
 from slgui.core.parameters import Mixture
-from slgui.core.text import number_text
 from slgui.storage.sheets.results import bound_header
 
 FILTERS = {
@@ -76,8 +75,5 @@ def results_view(record: Record, shown: str = "all") -> ResultsView:
 
 
 def _cell(experiment: Experiment, objective: str, pass_fail: bool) -> Any:
-    if (result := experiment.results.get(objective)) is None:
-        return None
-    if pass_fail:
-        return "pass" if result.value else "fail"
-    return result.bound + number_text(result.value) if result.bound else result.value
+    value = recorded(experiment, objective)
+    return ("pass" if value else "fail") if pass_fail and value is not None else value

@@ -7,7 +7,7 @@ import pandas as pd
 from slgui.core.errors import InputError
 from slgui.core.space import Space
 from slgui.storage.files import make_folder, write_bytes
-from slgui.storage.sheets.conditions import read_conditions, with_blank_levels
+from slgui.storage.sheets.conditions import read_whole_conditions
 from slgui.storage.sheets.formulas import guard, unguard
 from slgui.storage.sheets.questions import Answers, Question, Unsettled, parse_answers
 from slgui.storage.sheets.reading import Reading, expecting
@@ -50,19 +50,10 @@ def read_table(
 def read_candidates(source: Source, space: Space, answers: Answers | None = None) -> pd.DataFrame:
     """The space's columns, in its units and spellings. Every controlled condition must be given."""
     reading = Reading(open_sheet(source, expecting(space.columns), answers), answers or {})
-    sheet, columns = reading.sheet, reading.find(space.columns)
-    sheet.require_rows()
-    table = with_blank_levels(reading, space, read_conditions(reading, space, columns))
+    table = read_whole_conditions(reading, space)
     for question in reading.open_questions:
         if question.key.startswith("level:"):
             cause = question.text.removesuffix(" Is it a new one?")
             raise InputError(f"{cause} Correct it, or add it to the parameter's values.")
     reading.settle()
-    for name in space.controlled_columns:
-        if name not in table:
-            raise InputError(
-                f"{sheet.name} has no column for {name}. It has: {', '.join(sheet.headers[:30])}."
-            )
-        if (empty := table[name].isna().to_numpy()).any():
-            raise sheet.fault(int(empty.argmax()), columns.get(name), f"{name} needs a value.")
     return table

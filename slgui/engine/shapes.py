@@ -14,7 +14,8 @@ _SAMPLE = 500
 
 def number_settings(values: Floats, listed: bool) -> dict[str, Any]:
     """With `listed`, only these values will be suggested; otherwise anything as round as they."""
-    levels = np.unique(values[~np.isnan(values)])
+    levels = np.unique(values)
+    levels = levels[~np.isnan(levels)]
     log = log_spaced(levels)
     if len(levels) == 1 or (listed and len(levels) <= MAX_LISTED):
         return {"values": levels.tolist(), "log": log}
@@ -52,20 +53,20 @@ def _step(levels: Floats) -> float | None:
 def find_mixtures(columns: Mapping[str, Floats], tolerance: float) -> list[tuple[list[str], int]]:
     """The groups of columns that add up to 1 or to 100 in every row, each with its total."""
     found = []
-    free = {name: np.nan_to_num(v) for name, v in columns.items() if not (v < 0).any()}
+    free = {name: np.fmax(v, 0) for name, v in columns.items() if not (v < 0).any()}
     for total in (1, 100):
-        while group := _group({n: v / total for n, v in free.items()}, tolerance):
+        while group := _group(free, total, tolerance):
             found.append((group, total))
             free = {name: values for name, values in free.items() if name not in group}
     return found
 
 
-def _group(columns: Mapping[str, Floats], tolerance: float) -> list[str]:
-    names = [name for name, values in columns.items() if values.max() <= 1 + tolerance]
+def _group(columns: Mapping[str, Floats], total: int, tolerance: float) -> list[str]:
+    names = [name for name, values in columns.items() if values.max() / total <= 1 + tolerance]
     if len(names) < 2:
         return []
-    table = np.column_stack([columns[name] for name in names])
-    sample = table[:: max(1, len(table) // _SAMPLE)]
+    stride = max(1, len(columns[names[0]]) // _SAMPLE)
+    sample = np.column_stack([columns[name][::stride] for name in names]) / total
     if len(np.unique(sample, axis=0)) < 3:
         return []
     # Components usually stand side by side; least squares finds them where they do not.
@@ -82,9 +83,12 @@ def _group(columns: Mapping[str, Floats], tolerance: float) -> list[str]:
     groups.append(varying[weights > 0.75])
 
     def error(group: Any) -> float:
-        if (np.ptp(table[:, group], axis=0) > 3 * tolerance).sum() < 2:
+        if np.abs(sample[:, group].sum(axis=1) - 1).max() > tolerance + 1e-9:
             return np.inf
-        return round(float(np.abs(table[:, group].sum(axis=1) - 1).max()), 9)
+        table = np.column_stack([columns[names[index]] for index in group]) / total
+        if (np.ptp(table, axis=0) > 3 * tolerance).sum() < 2:
+            return np.inf
+        return round(float(np.abs(table.sum(axis=1) - 1).max()), 9)
 
     # Among equals the shortest wins: a neighbouring column of zeros is not a component.
     best = min(groups, key=lambda group: (error(group), len(group)))

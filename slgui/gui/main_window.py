@@ -108,7 +108,7 @@ class MainWindow(QMainWindow):
                 others.append(path)
         if len(others) == 1 and others[0].suffix.lower() in files.SHEET_SUFFIXES:
             self.tasks.run(
-                lambda task: load("slgui.app.voltammetry.first_guess:holds_curves")(others[0]),
+                lambda task: load("slgui.app.first_guess:holds_curves")(others[0]),
                 lambda curves: (
                     self.open_panel("inspector", others)
                     if curves

@@ -2,19 +2,23 @@
 
 `log` has a row per change. `entries` has the values that each change gave to (kind, key) pairs;
 the newest one holds, and NULL withdraws it. `blobs` holds arrays and files by their SHA-256.
+SQLite would not notice a digit that a bad disk or copy has altered, so each change has a checksum.
 """
 
 import getpass
 import hashlib
 import os
 import sqlite3
-from collections.abc import Iterable, Iterator
+import zlib
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
 
+import slgui
 from slgui.core.errors import FileError
 
 APPLICATION_ID = int.from_bytes(b"SLGU")
@@ -23,9 +27,10 @@ MIGRATIONS = (
     (
         f"PRAGMA application_id = {APPLICATION_ID}",
         "CREATE TABLE log (seq INTEGER PRIMARY KEY, time TEXT NOT NULL, who TEXT NOT NULL,"
-        " what TEXT NOT NULL, undoes INTEGER REFERENCES log)",
-        "CREATE TABLE entries (seq INTEGER NOT NULL REFERENCES log, kind TEXT NOT NULL,"
-        " key TEXT NOT NULL, value TEXT)",
+        " what TEXT NOT NULL, undoes INTEGER REFERENCES log, version TEXT NOT NULL,"
+        " checksum INTEGER NOT NULL)",
+        "CREATE TABLE entries (place INTEGER PRIMARY KEY, seq INTEGER NOT NULL REFERENCES log,"
+        " kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT)",
         "CREATE INDEX entries_by_seq ON entries (seq)",
         "CREATE INDEX entries_by_key ON entries (kind, key, seq)",
         "CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL)",
@@ -54,6 +59,9 @@ class LogEntry:
     who: str
     what: str
     undoes: int | None
+    version: str
+    """Of the slgui that made the change."""
+    checksum: int
 
 
 class Transaction:
@@ -65,9 +73,18 @@ class Transaction:
         rows = self._execute("SELECT * FROM log WHERE seq >= ? ORDER BY seq", (start,))
         return [LogEntry(seq, datetime.fromisoformat(time), *rest) for seq, time, *rest in rows]
 
-    def entries_after(self, seq: int) -> list[Entry]:
-        query = "SELECT kind, key, value FROM entries WHERE seq > ? ORDER BY seq, rowid"
-        return self._execute(query, (seq,)).fetchall()
+    def entries(self, seq: int, log: Sequence[LogEntry]) -> list[Entry]:
+        """Those after change `seq`, whose `log` is given; a ValueError if they are not as saved."""
+        query = "SELECT seq, kind, key, value FROM entries WHERE seq > ? ORDER BY seq, place"
+        changes: dict[int, list[Entry]] = defaultdict(list)
+        for number, kind, key, value in self._execute(query, (seq,)):
+            changes[number].append((kind, key, value))
+        if list(changes) != list(range(seq + 1, seq + 1 + len(log))):
+            raise ValueError("a change is missing")
+        for (number, entries), change in zip(changes.items(), log, strict=True):
+            if (change.seq, change.checksum) != (number, _checksum(entries)):
+                raise ValueError(f"change {number} is not as it was saved")
+        return [entry for entries in changes.values() for entry in entries]
 
     def versions(self, kind: str, key: str) -> list[tuple[int, str | None]]:
         query = "SELECT seq, value FROM entries WHERE kind = ? AND key = ? ORDER BY seq"
@@ -78,17 +95,19 @@ class Transaction:
         query = """SELECT kind, key, (
                 SELECT value FROM entries WHERE kind = e.kind AND key = e.key AND seq < e.seq
                 ORDER BY seq DESC LIMIT 1
-            ) FROM entries e WHERE seq = ? ORDER BY rowid"""
+            ) FROM entries e WHERE seq = ? ORDER BY place"""
         return self._execute(query, (seq,)).fetchall()
 
-    def append(self, what: str, entries: Iterable[Entry], undoes: int | None = None) -> None:
-        row = (datetime.now(UTC).isoformat(), _user(), what, undoes)
-        seq = self._execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?)", row).lastrowid
-        self._execute_many("INSERT INTO entries VALUES (?, ?, ?, ?)", ((seq, *e) for e in entries))
+    def append(self, what: str, entries: Sequence[Entry], undoes: int | None = None) -> None:
+        now, version = datetime.now(UTC).isoformat(), slgui.__version__
+        row = (now, _user(), what, undoes, version, _checksum(entries))
+        seq = self._execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
+        rows = ((seq, *entry) for entry in entries)
+        self._execute_many("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", rows)
 
     def blob(self, digest: str) -> bytes:
         row = self._execute("SELECT data FROM blobs WHERE hash = ?", (digest,)).fetchone()
-        if row is None or hashlib.sha256(row[0]).hexdigest() != digest:
+        if not row or not isinstance(row[0], bytes) or hashlib.sha256(row[0]).hexdigest() != digest:
             raise FileError("A table or curve in the campaign file is damaged. Use a backup copy.")
         return row[0]
 
@@ -96,6 +115,10 @@ class Transaction:
         digest = hashlib.sha256(data).hexdigest()
         self._execute("INSERT OR IGNORE INTO blobs VALUES (?, ?)", (digest, data))
         return digest
+
+
+def _checksum(entries: Sequence[Entry]) -> int:
+    return zlib.crc32("\0".join(part or "" for entry in entries for part in entry).encode())
 
 
 def is_campaign(path: Path) -> bool:
@@ -159,6 +182,8 @@ def _connection(path: Path, shown: Path) -> Iterator[sqlite3.Connection]:
             connection.execute("PRAGMA synchronous = EXTRA")
             connection.execute("PRAGMA trusted_schema = OFF")
             yield connection
+    except UnicodeDecodeError as error:  # in SQLite's own message about a damaged schema
+        raise FileError(f"'{shown}' {_CAUSES['SQLITE_CORRUPT']}") from error
     except sqlite3.Error as error:
         family = "_".join(getattr(error, "sqlite_errorname", "").split("_")[:2])
         cause = _CAUSES.get(family, f"cannot be read or saved ({error}). Nothing was changed.")

@@ -90,6 +90,10 @@ class Record:
         done = [e for e in self.experiments if e.status in ("measured", "bound", "failed")]
         return tuple(sorted(done, key=lambda experiment: experiment.step or 0))
 
+    def issued(self, id: str) -> bool:
+        """Whether this campaign made the id, as against a chemist or another campaign."""
+        return id.startswith(f"{self.get('id-prefix')}-")
+
     def experiment(self, id: str) -> Experiment:
         if (found := self.get("experiment", id)) is None:
             raise unknown("experiment", id, self.all("experiment"))

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from threading import local
 
+from slgui.core.design import Design
 from slgui.core.errors import FileError, InputError
 from slgui.core.experiment import Experiment
 from slgui.storage.campaign_file import LogEntry, Transaction, creation, transaction
@@ -38,7 +39,7 @@ class Store:
             finally:
                 self._open.writing = None
             if change.entries:
-                writing.append(change.what, ((*key, text) for key, text in change.entries.items()))
+                writing.append(change.what, [(*key, text) for key, text in change.entries.items()])
 
     def revert(self, redo: bool, seen: int | None) -> LogEntry:
         """Undo the newest change that stands, or redo the newest undone, by a further entry."""
@@ -63,6 +64,12 @@ class Store:
                 for seq, text in reading.versions("experiment", id)
             ]
 
+    def designs(self) -> list[Design]:
+        """Every design that the campaign has had, oldest first."""
+        with transaction(self.path) as reading:
+            stored = reading.versions("design", "")
+        return [Design.parse(json.loads(text), "An earlier design") for _, text in stored if text]
+
     def _catch_up(self, reading: Transaction) -> Record:
         known = self._known
         try:
@@ -71,7 +78,7 @@ class Store:
                 log = log[1:]
             elif known.log:  # another copy was put in the file's place
                 known, log = Record(self._blob), reading.log()
-            record = known.after(log, reading.entries_after(known.seq)) if log else known
+            record = known.after(log, reading.entries(known.seq, log)) if log else known
         except (ValueError, TypeError, AttributeError) as error:
             raise FileError(f"'{self.path}' is damaged ({error}). Use a backup copy.") from error
         if record.design is None:

@@ -1,5 +1,6 @@
 import pytest
 
+from slgui.app.importing import add_results
 from slgui.app.inference import create_from_inference, infer
 from slgui.app.tables import Pasted
 from slgui.core.errors import InputError
@@ -124,7 +125,7 @@ def test_the_sheet_that_made_a_campaign_can_be_predicted_and_added_to(tmp_path):
         tmp_path / "a.slgui", infer(Pasted(sheet), {"yield": "maximize"})
     )
     assert len(campaign.predict(Pasted(sheet))) == 2
-    assert campaign.add_results(Pasted(sheet + "95,,12\n")).summary == "1 added, 2 skipped"
+    assert add_results(campaign, Pasted(sheet + "95,,12\n")).summary == "1 added, 2 skipped"
     assert campaign.experiments().additive.tolist() == ["none", "KI", "none"]
 
 
@@ -132,3 +133,8 @@ def test_a_level_keeps_its_chemists_spelling_and_else_its_commonest():
     rows = "koac,1\nkoac,2\nKOAc,3\nKOAC,4\nWater,5\nwater,6\nwater,7\n"
     design = infer(Pasted("base,yield\n" + rows), {"yield": "maximize"}).design
     assert design.parameter("base").values == ("KOAc", "water")
+
+
+def test_an_element_in_capitals_is_that_element_unless_it_is_another_formula():
+    found = infer(Pasted("metal,y\nMG,1\nMg,2\nCo,3\nCO,4\n"), {"y": "maximize"})
+    assert found.design.parameter("metal").values == ("Mg", "Co", "CO")

@@ -129,6 +129,16 @@ def test_a_cut_file_gets_a_message(campaign, keep):
         Campaign.open(campaign.path)
 
 
+@pytest.mark.parametrize("saved", [b"[71.25,", b"measured"])
+def test_one_altered_byte_is_noticed(campaign, saved):
+    add(campaign, 71.25)
+    campaign.path.write_bytes(
+        campaign.path.read_bytes().replace(saved, saved[:2] + b"9" + saved[3:])
+    )
+    with pytest.raises(FileError, match="change 2 is not as it was saved"):
+        Campaign.open(campaign.path)
+
+
 def test_a_table_comes_back_with_its_texts_and_gaps(campaign):
     table = pd.DataFrame({"x": [1.5, np.nan, 3], "level": ["007", None, "None"]})
     with campaign.change("Stored") as change:

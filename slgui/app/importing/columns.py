@@ -13,14 +13,14 @@ from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions, with_blank_levels
 from slgui.storage.sheets.entries import Entry, find_fields, read_entries
 from slgui.storage.sheets.layout import Expected
-from slgui.storage.sheets.questions import Answers
+from slgui.storage.sheets.questions import ANSWER, Answers
 from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import bound_header, read_results
 from slgui.storage.sheets.roles import FIELDS
 from slgui.storage.sheets.sheet import Column, Sheet
 
-ANSWER, HEADER = "import-answer", "import-header"
-"""Kinds of record: an answer by its question's key, and a name by the header that holds it."""
+HEADER = "import-header"
+"""A kind of record: a name, by the header that holds it."""
 
 
 def _names(design: Design) -> list[str]:

@@ -41,6 +41,7 @@ class Matching:
         self.sheet, self.design = reading.sheet, record.design
         self.seen = record.get(FILE, self.sheet.digest) is not None
         self._claimed: set[str] = set()
+        self._aliased = set(record.all(ALIAS).values())
 
     @cached_property
     def _index(self) -> ConditionIndex:
@@ -63,6 +64,13 @@ class Matching:
         direct, replicates = self._once_each([self._as_dispensed(match) for match in direct])
         self._claimed = {match.target.id for match in direct if match.target}
         matches = direct + self._by_conditions([*rest, *strangers, *replicates], bool(direct))
+        for entry, target in ((m.entry, m.target) for m in matches if m.how == "conditions"):
+            if target and _ISSUED.fullmatch(entry.id) and not self.record.issued(entry.id):
+                self.reading.cautions.append(
+                    f"{entry.id} is an id of another campaign, but its conditions are those of "
+                    f"{target.id}, so it is taken for that. Is this the right sheet?"
+                )
+                break
         return sorted(matches, key=lambda match: match.entry.row)
 
     def _by_id(self, entries: Sequence[Entry]) -> dict[int, Experiment]:
@@ -218,9 +226,7 @@ class Matching:
         # Each experiment answers for one row, so two equal rows stay two replicates.
         again = {}
         for entry, alike in waiting:
-            same = (
-                e for e in alike if e.id not in self._claimed and self.rounding.repeats(entry, e)
-            )
+            same = (e for e in alike if e.id not in self._claimed and self._is_again(entry, e))
             if entry.has_outcome and (found := next(same, None)):
                 again[entry.row] = found
                 self._claimed.add(found.id)
@@ -235,7 +241,7 @@ class Matching:
             for entry, alike in new
         ]
         old = [(entry, alike) for entry, alike in waiting if entry.row in again]
-        if old and self._are_new(old, again):
+        if old and self._are_new(old, again, any(entry.has_outcome for entry, _ in new)):
             return matches + [self._to_awaited(entry, alike) for entry, alike in old]
         return matches + [Match(entry, again[entry.row], "conditions") for entry, _ in old]
 
@@ -255,25 +261,40 @@ class Matching:
             )
         return answer == "plan"
 
+    def _is_again(self, entry: Entry, old: Experiment) -> bool:
+        """Whether a row may be a recorded result once more; its own id or well says otherwise."""
+        if not self.rounding.repeats(entry, old):
+            return False
+        renamed = entry.id and (old.id in self._aliased or not _ISSUED.fullmatch(old.id))
+        places = ((entry.well, old.well), (entry.plate, old.plate))
+        moved = old.batch is None and any(a and b and a != b for a, b in places)
+        return not (renamed or moved or self.rounding.differing(entry.conditions, old.conditions))
+
     def _are_new(
-        self, old: list[tuple[Entry, list[Experiment]]], again: dict[int, Experiment]
+        self, old: list[tuple[Entry, list[Experiment]]], again: dict[int, Experiment], mixed: bool
     ) -> bool:
-        """An equal result is the old one again, unless a replicate of it is awaited."""
+        """Whether rows that equal recorded results are replicates. `mixed`: other rows are new."""
         awaited = [
             entry
             for entry, alike in old
             if any(e.status in PENDING and e.id not in self._claimed for e in alike)
         ]
+        # A sheet that has grown repeats most of the record, or values that do not recur by chance.
+        values = {result.value for entry, _ in old for result in entry.results.values()}
+        telling = len(values) > 2 or any(float(f"{value:.3g}") != value for value in values)
+        finished = self.record.finished
+        grown = telling or 2 * sum(e.id in self._claimed for e in finished) > len(finished)
         entry = (awaited or [old[0][0]])[0]
+        given = "repeats" in self.reading.answers
         answer = self.reading.ask(
             "repeats",
             f"{self.sheet.place(entry.row)} has the conditions and result of "
             f"{again[entry.row].id}. Are such rows new measurements?",
             {"old": "no, they were imported before", "new": "yes, replicates that came out equal"},
-            default=None if awaited and not self.seen else "old",
+            default="old" if self.seen or not (awaited or (mixed and not grown)) else None,
         )
-        if answer == "old" and not self.seen:
-            self.reading.remarks.append(
+        if answer == "old" and not given:
+            self.reading.cautions.append(
                 f"Rows with the conditions and result of a recorded experiment count as imported "
                 f"before: {len(old)}, such as row {self.sheet.lines[entry.row]}. If they are "
                 "further replicates, answer repeats=new."
@@ -332,6 +353,10 @@ class Matching:
                 "empty-wells", question, choices, default="skip" if sheet.grid else None
             )
             return cause
+        column = self.reading.used.get(missing[0]) if missing else None
+        if entry.id and entry.conditions and column:
+            cause = f"'{entry.id}' is a new experiment, so it needs a value here."
+            raise sheet.fault(entry.row, column, cause)
         if entry.id:
             raise sheet.fault(
                 entry.row,
@@ -341,7 +366,6 @@ class Matching:
             )
         if not entry.conditions and (below or (others_matched and entry.row == len(sheet) - 1)):
             return "a number below the table, with no id or conditions"
-        column = self.reading.used.get(missing[0]) if missing else None
         cause = f"a result needs an id, a well or all its conditions, with {', '.join(missing)}."
         raise sheet.fault(entry.row, column, cause)
 

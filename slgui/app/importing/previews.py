@@ -16,8 +16,9 @@ from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError, SlguiError
 from slgui.core.experiment import LEARNT, Experiment, status_of
-from slgui.core.parameters import Choice, Number
+from slgui.core.parameters import Number
 from slgui.storage.record import Record
+from slgui.storage.sheets.conditions import with_new_levels
 from slgui.storage.sheets.entries import Entry
 from slgui.storage.sheets.questions import Answers, Question, Unsettled
 from slgui.storage.sheets.reading import Reading
@@ -54,6 +55,8 @@ class Preview:
     answers: Answers = field(default_factory=dict)
     remarks: tuple[str, ...] = ()
     """What was skipped around the table, or read otherwise than it is written."""
+    cautions: tuple[str, ...] = ()
+    """Those of the remarks that say where a result may be left out, or be another's."""
     design: Design | None = None
     """The design with the sheet's new levels, if it has any."""
     memory: Mapping[tuple[str, str], Any] = field(default_factory=dict)
@@ -177,14 +180,17 @@ def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
         for match in matches
         if match.target and match.entry.id and match.how != "id"
     }
+    levels = {name: [e.conditions.get(name) for e in changed] for name in design.columns}
+    widened = with_new_levels(reading, design, levels)
     return Preview(
         sheet.name,
         record,
         tuple(lines),
         tuple(reading.questions.values()),
         answers,
-        (*dict.fromkeys(reading.remarks), *sheet.remarks),
-        _with_new_levels(reading, design, changed),
+        (*reading.cautions, *dict.fromkeys(reading.remarks), *sheet.remarks),
+        tuple(reading.cautions),
+        None if widened == design else widened,
         memory,
     )
 
@@ -193,7 +199,8 @@ def _lines(
     reading: Reading, record: Record, matches: Sequence[Match], rounding: Rounding
 ) -> list[Line]:
     lines, first = [], None
-    taken = set(record.keys_ever("experiment"))
+    # After an import is undone, the chemist's own ids are free again.
+    taken = {*record.all("experiment"), *filter(record.issued, record.keys_ever("experiment"))}
     for match in matches:
         entry, old = match.entry, match.target
         row = int(reading.sheet.lines[entry.row])
@@ -247,20 +254,6 @@ def _outside(design: Design, changed: Sequence[Experiment], given: set[str]) -> 
                     f"{p.name} {out[0]:g} lies outside {low:g} to {high:g}; it is kept as it is."
                 )
     return remarks
-
-
-def _with_new_levels(
-    reading: Reading, design: Design, changed: Sequence[Experiment]
-) -> Design | None:
-    def widened(choice: Choice) -> Choice:
-        levels = (e.conditions.get(choice.name) for e in changed)
-        new = [level for level in levels if f"level:{choice.name}:{level}" in reading.questions]
-        return (
-            choice.replace(values=tuple(dict.fromkeys([*choice.values, *new]))) if new else choice
-        )
-
-    parameters = tuple(widened(p) if isinstance(p, Choice) else p for p in design.parameters)
-    return None if parameters == design.parameters else design.replace(parameters=parameters)
 
 
 class _Overtaken(InputError):

@@ -38,13 +38,15 @@ def new(
     """Create a campaign. An existing file is never overwritten."""
     from slgui.api import Acquisition, Instrument, Model
     from slgui.app.campaign import Campaign
+    from slgui.app.candidates import left_out
     from slgui.app.components import share_settings
     from slgui.app.inference import create_from_inference, infer
-    from slgui.app.planning import size
+    from slgui.app.planning import Size, size
     from slgui.app.replay import create_replay_from
     from slgui.app.specification import read_specification
     from slgui.app.tables import parse_answers
     from slgui.core.design import Design
+    from slgui.core.text import counted
 
     def chosen(design: Design) -> Design:
         components = share_settings(
@@ -74,7 +76,7 @@ def new(
         create = create_replay_from if replay else create_from_inference
         campaign = create(file, found, chosen(found.design))
         for header, why in found.ignored.items():
-            say(f"Left out '{header}': {why}")
+            say(f"Left out '{header}': {why}.")
         for remark in found.remarks:
             say(remark)
     elif goals or inputs:
@@ -84,11 +86,11 @@ def new(
         design, candidates = read_specification(spec)
         campaign = Campaign.create(file, chosen(design), {"candidates": candidates})
     record = campaign.record()
-    listed = record.table("candidates")
-    count = size(record.design, listed)
-    if listed is not None and (left := len(listed.drop_duplicates()) - count.count) > 0:
-        say(
-            f"{left:,.0f} of the listed candidates will not be suggested: they lie outside the "
-            "ranges or steps, break a rule, or cannot be made from the stocks."
-        )
-    say(f"Created {file}, with {count} and {len(record.finished)} results.")
+    if table and len(found.candidates):  # the design was made to admit them all
+        count = Size(len(found.candidates), exact=True)
+    else:
+        count = size(record.design, listed := record.table("candidates"))
+        if listed is not None:
+            for remark in left_out(len(listed.drop_duplicates()), count.count):
+                say(remark)
+    say(f"Created {file}, with {count} and {counted(len(record.finished), 'result')}.")

@@ -21,7 +21,8 @@ from slgui.core.text import counted
 from slgui.gui import files
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import OpenCampaign, Page
-from slgui.gui.sheets.import_dialog import ImportDialog, Look
+from slgui.gui.sheets.import_dialog import Look, results_dialog
+from slgui.gui.sheets.sheet_dialog import SheetDialog
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
 from slgui.gui.widgets import Combo, boxed, button, column, label, row, set_role
@@ -49,7 +50,7 @@ class ResultsPage(Page):
 
     def __init__(self, shared: OpenCampaign) -> None:
         super().__init__(shared)
-        self.dialog: ImportDialog | None = None
+        self.dialog: SheetDialog | None = None
         self.curve: CurvePreview | None = None
         self._arriving = False
         self._left_with: tuple[str, ...] = ()
@@ -245,7 +246,7 @@ class ResultsPage(Page):
         self._preview(name, lambda answers: importing.preview(campaign.record(), source, answers))
 
     def _preview(self, name: str, look: Look) -> None:
-        self.dialog = ImportDialog(self, self.campaign, name, look)
+        self.dialog = results_dialog(self, self.campaign, name, look)
         self.dialog.imported.connect(self._imported)
         self.dialog.finished.connect(self._next_file)
         self.dialog.open()

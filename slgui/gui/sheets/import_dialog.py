@@ -1,144 +1,43 @@
-"""The preview of an import: what is matched, added, corrected and skipped, before it happens."""
+"""The previews of a sheet of results and of a sheet of candidates."""
 
 from collections.abc import Callable, Mapping
-from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-import pandas as pd
-from PySide6.QtCore import Qt, Signal
-from PySide6.QtWidgets import QDialog, QPlainTextEdit, QWidget
+from PySide6.QtWidgets import QWidget
 
 from slgui.app import importing
-from slgui.app.campaign import Campaign
-from slgui.app.importing import Preview
-from slgui.core.errors import Cancelled
+from slgui.app.campaign import Campaign, as_in_sheets
+from slgui.app.candidates import preview_candidates, save_candidates
 from slgui.core.text import counted
-from slgui.gui.sheets.questions import QuestionForm
-from slgui.gui.tables import Table
-from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import MARGINS, button, column, label, row, scrolled, size_window
+from slgui.gui.sheets.sheet_dialog import Outlook, SheetDialog
 
-Look = Callable[[Mapping[str, str]], Preview]
-"""Works out the preview for some answers. It runs in the background."""
+Look = Callable[[Mapping[str, str]], importing.Preview]
+"""Works out the preview for some answers."""
 _TONES = {"matched": "success", "added": "info", "corrected": "warning", "skipped": "muted"}
-_MOST_QUESTIONS = 30
+_HEADERS = ["Row", "What happens", "Experiment", "Details"]
+_MOST_ROWS = 1000
 
 
-class ImportDialog(QDialog):
-    imported = Signal(object)
-    """The `Preview`, once it is saved."""
-
-    def __init__(self, parent: QWidget, campaign: Campaign, name: str, look: Look) -> None:
-        super().__init__(parent)
-        self.setWindowTitle("Import results")
-        self.setAttribute(Qt.WidgetAttribute.WA_DeleteOnClose)
-        self._campaign, self._look, self._saving = campaign, look, False
-        self.preview: Preview | None = None
-        self.tasks, self.form, self.table = TaskBar(), QuestionForm(), Table()
-        self.summary = label("Reading…", "muted")
-        self._asking = scrolled(column(self.form, None))
-        self.remarks = QPlainTextEdit(readOnly=True)
-        self.remarks.setAccessibleName("Remarks")
-        self.again_button = button("Read again", self._start_over, tip="After mending the sheet.")
-        self.import_button = button("Import", self._save, "primary")
-        self.status = label(role="muted")
-        buttons = row(
-            self.again_button, self.status, None, button("Cancel", self.reject), self.import_button
-        )
-        layout = column(row(label(name, "heading"), None, self.summary), self.tasks, self._asking)
-        self.remarks.setFixedWidth(330)
-        layout.addLayout(row(self.table, self.remarks), 1)
-        layout.addLayout(buttons)
-        layout.setContentsMargins(*MARGINS)
-        self.setLayout(layout)
-        self._asking.hide()
-        self.remarks.hide()
-        size_window(self, 1120, 620)
-        self.form.changed.connect(self._read)
-        self._read()
-
-    def _start_over(self) -> None:
-        self.form.clear()
-        self._asking.hide()
-        self._read()
-
-    def _read(self) -> None:
-        answers, look = self.form.answers(), self._look
-
-        def work(task: Task) -> tuple[Preview, pd.DataFrame]:
-            found = look(answers)
-            task.check()
-            return found, found.table()
-
-        self.preview = None
-        self.import_button.setEnabled(False)
-        self.tasks.run(
-            work, lambda read: self._show(*read), "Reading…", failed=self._fail, latest=True
+def results_dialog(parent: QWidget, campaign: Campaign, name: str, look: Look) -> SheetDialog:
+    def outlook(answers: Mapping[str, str]) -> Outlook:
+        found = look(answers)
+        return Outlook(
+            found,
+            found.table().set_axis(_HEADERS, axis=1),
+            partial(importing.apply, campaign, found),
+            f"Import {counted(len(found.changes), 'row')}" if found.changes else "",
+            {(place, _HEADERS[1]): _TONES[line.kind] for place, line in enumerate(found.lines)},
         )
 
-    def _show(self, found: Preview, rows: pd.DataFrame) -> None:
-        if self.tasks.busy:  # an answer has changed since
-            return
-        self.preview, waiting = found, found.open_questions
-        self.tasks.banner.clear()
-        asked = {question.key for question in found.questions}
-        self.form.forget(self.form.rows.keys() - asked - self.form.answers().keys())
-        answered = [question for question in found.questions if question not in waiting]
-        questions = [
-            replace(question, text=question.text.replace(f"{found.name}, row", "Row"))
-            for question in (*waiting[:_MOST_QUESTIONS], *answered[:_MOST_QUESTIONS])
-        ]
-        self.form.set_questions(questions, found.answers)
-        self._asking.setVisible(bool(self.form.rows))
-        self._asking.setFixedHeight(min(200, 38 * len(self.form.rows) + 6))
-        tones = {(place, "action"): _TONES[line.kind] for place, line in enumerate(found.lines)}
-        headers = {"row": "Row", "action": "What happens", "id": "Experiment", "details": "Details"}
-        self.table.set_frame(rows, range(len(rows)), headers=headers, tones=tones)
-        self.remarks.setPlainText("\n\n".join(found.remarks[:500]))
-        self.remarks.setVisible(bool(found.remarks))
-        self.summary.setText(found.summary if found.lines else "")
-        count = len(found.changes)
-        if waiting:
-            self.status.setText(
-                "Answer the question" + "s" * (len(waiting) > 1) + " above to go on."
-            )
-        else:
-            self.status.setText("" if count else "There is nothing new in this sheet.")
-        self.import_button.setText(f"Import {counted(count, 'row')}" if count else "Import")
-        self.import_button.setEnabled(bool(count) and not waiting)
+    return SheetDialog(parent, campaign, "Import results", name, outlook)
 
-    def _fail(self, error: BaseException) -> None:
-        self._saving = False
-        self.form.setEnabled(True)
-        self.again_button.setEnabled(True)
-        if isinstance(error, Cancelled) and self.tasks.busy:
-            return
-        self.table.set_frame(pd.DataFrame())
-        self.summary.clear()
-        self.remarks.hide()
-        self.status.setText("Nothing was imported.")
-        self.tasks.banner.fail(error)
 
-    def _save(self) -> None:
-        found, campaign = self.preview, self._campaign
-        if found is None:
-            return
+def candidates_dialog(parent: QWidget, campaign: Campaign, path: Path) -> SheetDialog:
+    def outlook(answers: Mapping[str, str]) -> Outlook:
+        found = preview_candidates(campaign.record(), path, answers)
+        rows = as_in_sheets(found.design, found.table.tail(min(found.added, _MOST_ROWS)))
+        verb = "Use these candidates" if found.changes else ""
+        return Outlook(found, rows, partial(save_candidates, campaign, found), verb)
 
-        def work(_: Task) -> Preview:
-            saved = importing.apply(campaign, found)
-            campaign.record()  # read here, not in the window's thread
-            return saved
-
-        self._saving = True
-        for part in (self.import_button, self.again_button, self.form):
-            part.setEnabled(False)
-        self.tasks.run(work, self._saved, "Saving…", failed=self._fail)
-
-    def _saved(self, found: Preview) -> None:
-        self.imported.emit(found)
-        self.accept()
-
-    def reject(self) -> None:
-        # Closing now would look like a cancellation, though the results are being saved.
-        if not self._saving:
-            self.tasks.cancel()
-            super().reject()
+    return SheetDialog(parent, campaign, "Add candidates", path.name, outlook)

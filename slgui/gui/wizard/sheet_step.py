@@ -8,10 +8,10 @@ import pandas as pd
 from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
+from slgui.app.first_guess import likely_direction, likely_goal, likely_variables
 from slgui.app.inference import Inference, infer
 from slgui.app.planning import size
 from slgui.app.tables import Sheet, Unsettled, open_sheet
-from slgui.app.voltammetry.first_guess import likely_direction, likely_goal, likely_variables
 from slgui.core.errors import Cancelled
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.gui.entries import join_list

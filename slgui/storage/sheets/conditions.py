@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from slgui.core.design import Design
+from slgui.core.errors import InputError
 from slgui.core.parameters import Choice, Mixture, Number, tidy
 from slgui.core.space import Space
 from slgui.core.text import fold, plain
@@ -96,6 +98,18 @@ def read_levels(reading: Reading, column: Column, choice: Choice) -> NDArray[Any
     return np.array(levels, dtype=object)[column.codes]
 
 
+def with_new_levels(reading: Reading, design: Design, used: Mapping[str, Iterable[Any]]) -> Design:
+    """With the levels that were offered as new, where they are among those `used`, by column."""
+
+    def widened(choice: Choice) -> Choice:
+        levels = dict.fromkeys(used.get(choice.name, ()))
+        new = [level for level in levels if f"level:{choice.name}:{level}" in reading.questions]
+        return choice.replace(values=(*choice.values, *new)) if new else choice
+
+    parameters = tuple(widened(p) if isinstance(p, Choice) else p for p in design.parameters)
+    return design if parameters == design.parameters else design.replace(parameters=parameters)
+
+
 def with_blank_levels(reading: Reading, space: Space, table: pd.DataFrame) -> pd.DataFrame:
     """Where conditions must be whole, an empty cell is the level that reads as empty.
 
@@ -168,3 +182,18 @@ def read_conditions(reading: Reading, space: Space, columns: Mapping[str, Column
                 table |= {name: rest for name in parameter.columns if name not in names}
     ordered = {name: table[name] for name in space.columns if name in table}
     return pd.DataFrame(ordered, index=range(len(reading.sheet)))
+
+
+def read_whole_conditions(reading: Reading, space: Space) -> pd.DataFrame:
+    """As for candidates: unless a question is open, every controlled condition is given."""
+    sheet, columns = reading.sheet, reading.find(space.columns)
+    sheet.require_rows()
+    table = with_blank_levels(reading, space, read_conditions(reading, space, columns))
+    for name in () if reading.open_questions else space.controlled_columns:
+        if name not in table:
+            raise InputError(
+                f"{sheet.name} has no column for {name}. It has: {', '.join(sheet.headers[:30])}."
+            )
+        if (empty := table[name].isna().to_numpy()).any():
+            raise sheet.fault(int(empty.argmax()), columns.get(name), f"{name} needs a value.")
+    return table

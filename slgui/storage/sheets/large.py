@@ -2,6 +2,7 @@
 
 import io
 import re
+from collections.abc import Sequence
 from dataclasses import replace
 from typing import Any
 
@@ -67,10 +68,10 @@ def _holds_numbers(column: Column, mark: str) -> bool:
 
 
 def _parsed(
-    body: bytes, separator: str, mark: str, width: int, numeric: list[int] | None = None
+    body: bytes, separator: str, mark: str, width: int, numeric: Sequence[int] = ()
 ) -> list[NDArray[Any]] | None:
     """Each column as floats or as text; None if a cell or row does not fit."""
-    numeric = numeric or []
+    blanks: Any = {index: [""] for index in numeric}
     try:
         table = pd.read_csv(
             io.BytesIO(body),
@@ -79,7 +80,7 @@ def _parsed(
             header=None,
             dtype={index: float if index in numeric else object for index in range(width)},
             keep_default_na=False,
-            na_values={index: [""] for index in numeric},
+            na_values=blanks,
             skipinitialspace=True,
             skip_blank_lines=False,
         )

@@ -63,6 +63,8 @@ class Reading:
     """Every question that came up, answered or not."""
     remarks: list[str] = field(default_factory=list)
     """What was read otherwise than it is written."""
+    cautions: list[str] = field(default_factory=list)
+    """Where a result may be left out or be another's, so that it must not go unseen."""
     used: dict[str, Column] = field(default_factory=dict)
     """By the name that it was found for, each column."""
 

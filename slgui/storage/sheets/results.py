@@ -50,6 +50,8 @@ def read_results(
             raise reading.not_a_number(column, row)
         question = f"{reading.sheet.place(row, column)}: what does '{text}' mean?"
         answer = reading.ask(f"word:{text.casefold()}", question, _MEANINGS, limit=True)
+        if answer:
+            reading.remarks.append(f"'{text}' is read as: {_MEANINGS.get(answer, answer)}.")
         if answer in ("failed", "lost"):
             statuses[column.texts == text] = answer
         return parse_number("0" if answer == "zero" else answer or "")

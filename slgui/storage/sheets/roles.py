@@ -75,10 +75,12 @@ def is_label(column: Column) -> bool:
         return bool(serial[2]) or not few
     if _LABEL.fullmatch(header):
         return True
+    if column.bare is not None:
+        return False
     dates = (
         re.match(r"\d{4}-\d\d-\d\d", cell_text(cell)) for cell in column.distinct if cell != ""
     )
-    return column.bare is None and all(dates)
+    return all(dates)
 
 
 def is_smiles(column: Column) -> bool:
@@ -135,8 +137,10 @@ def is_numeric(reading: Reading, column: Column) -> bool:
     return False
 
 
-def _has_inner_capital(text: str) -> bool:
-    return bool(re.match(r"(?=.*[a-z])[^a-z].*(?<=[A-Za-z])[A-Z]", text))
+def _is_deliberate(text: str) -> bool:
+    """Nobody types the capitals of 'KOAc' by accident, so that spelling leads even if it is rare."""
+    inner = re.match(r"(?=.*[a-z])[^a-z].*(?<=[A-Za-z])[A-Z]", text)
+    return bool(inner or re.fullmatch(_ELEMENTS, text))
 
 
 def own_levels(reading: Reading, column: Column) -> NDArray[Any]:
@@ -147,10 +151,10 @@ def own_levels(reading: Reading, column: Column) -> NDArray[Any]:
     structures = is_smiles(column)
     usual: dict[str, str] = {}
     levels = {}
-    # Nobody types the capitals of 'KOAc' by accident, so that spelling leads even if it is rare.
-    for text in sorted(counts, key=lambda text: (not _has_inner_capital(text), -counts[text])):
+    for text in sorted(counts, key=lambda text: (not _is_deliberate(text), -counts[text])):
         other = usual.setdefault(fold(text), text)
-        apart = structures or len(text) < 3 or all(map(_FORMULA.fullmatch, (text, other)))
+        formulas = sum(bool(_FORMULA.fullmatch(x)) for x in (text, other))
+        apart = structures or formulas == 2 or len(text) < 3 - formulas
         levels[text] = text if apart and plain(text) != plain(other) else other
         if levels[text] != text:
             reading.remarks.append(f"'{text}' is read as {other}.")

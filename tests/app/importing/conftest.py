@@ -1,6 +1,7 @@
 import pytest
 
 from slgui.app.campaign import Campaign
+from slgui.app.importing import add_results
 from slgui.app.tables import Pasted
 from slgui.core.experiment import Experiment
 
@@ -27,7 +28,7 @@ class Bench:
 
     def add(self, source, **answers):
         source = Pasted(source) if isinstance(source, str) else source
-        return self.campaign.add_results(source, answers=answers)
+        return add_results(self.campaign, source, answers)
 
     def __getitem__(self, id):
         return self.record.experiment(id)

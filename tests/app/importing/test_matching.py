@@ -4,7 +4,7 @@ import random
 
 import pytest
 
-from slgui.app.tables import Unsettled
+from slgui.app.tables import Pasted, Unsettled
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 
@@ -253,8 +253,41 @@ def test_shuffled_overlapping_sheets_put_each_result_on_its_experiment(make, see
 
 def test_a_row_taken_for_an_earlier_import_is_pointed_out(bench):
     bench.add(HEADER + "90,XPhos,0\n")
-    assert "repeats=new" in bench.add(HEADER + "90,XPhos,0\n100,NA,3\n").remarks[0]
+    with pytest.warns(UserWarning, match="repeats=new"):
+        bench.campaign.add_results(Pasted(HEADER + "90,XPhos,0\n100,NA,3\n"))
     assert bench.add(HEADER + "90,XPhos,0\n", repeats="new").summary == "1 added"
+
+
+def test_a_control_that_comes_out_equal_among_new_rows_is_a_question(make):
+    (bench := make([])).add(HEADER + "90,None,0\n95,XPhos,41\n100,XPhos,57\n")
+    with pytest.raises(Unsettled, match="new measurements"):
+        bench.add(HEADER + "90,None,0\n105,XPhos,63\n")
+
+
+@pytest.mark.parametrize(("column", "names"), [("id", ["AB-1", "AB-2"]), ("well", ["A1", "B1"])])
+def test_an_equal_result_under_another_name_is_a_replicate(make, column, names):
+    bench = make([])
+    for summary in ("1 added", "1 skipped"):
+        for name in names:
+            assert bench.add(f"{column},{HEADER}{name},90,NA,0\n").summary == summary
+
+
+def test_own_ids_are_kept_when_an_undone_sheet_comes_in_again(make):
+    (bench := make([])).add("id," + HEADER + "AB-1,90,NA,5\n")
+    bench.campaign.undo()
+    bench.add("id," + HEADER + "AB-1,90,NA,6\n")
+    assert bench.values() == {"AB-1": 6}
+
+
+def test_twins_suggest_alike_but_do_not_take_each_others_ids(make):
+    first, *others = (make([]) for _ in range(4))
+    batch = first.campaign.suggest(3).assign(**{"yield": [1.0, 2.0, 3.0]})
+    # One pair in 1,728 draws the same letters.
+    twin = next(bench for bench in others if not bench.record.issued(batch.id[0]))
+    assert twin.campaign.suggest(3).iloc[:, 1:3].equals(batch.iloc[:, 1:3])
+    with pytest.raises(InputError, match="Is the sheet from another one"):
+        twin.add(batch[["id", "yield"]])
+    assert "an id of another campaign" in twin.add(batch).cautions[0]
 
 
 def test_a_second_plate_of_zeros_is_not_taken_for_the_first(make, tmp_path):

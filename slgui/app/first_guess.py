@@ -1,0 +1,44 @@
+"""What a file is probably for. The window proposes it, and the chemist confirms."""
+
+import re
+from pathlib import Path
+
+from slgui.app.tables import Sheet
+from slgui.core.errors import SlguiError
+from slgui.storage.sheets import roles
+
+_BETTER_LOW = re.compile(
+    r"overpot|cost|price|error|impurit|by-?product|waste|loss|toxic|tafel|e-factor|dispersity|pdi"
+)
+_BETTER_HIGH = re.compile(
+    r"yield|conversion|selectiv|purity|efficien|activity|score|result|outcome|\b(ee|ton|tof|pce)\b"
+)
+FEWEST_POINTS = 50
+
+
+def likely_variables(sheet: Sheet) -> list[str]:
+    """The headers of conditions and results, as against ids, dates and notes."""
+    return [c.header for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
+
+
+def likely_goal(sheet: Sheet) -> tuple[str, str]:
+    """A header and its goal: the last one that sounds like a result, else the last column."""
+    headers = likely_variables(sheet) or sheet.headers
+    for header in reversed(headers):
+        if _BETTER_LOW.search(header.casefold()) or _BETTER_HIGH.search(header.casefold()):
+            return header, likely_direction(header)
+    return headers[-1], "maximize"
+
+
+def likely_direction(header: str) -> str:
+    return "minimize" if _BETTER_LOW.search(header.casefold()) else "maximize"
+
+
+def holds_curves(path: Path) -> bool:
+    """Whether a text file or workbook is a potentiostat's, and no table of experiments."""
+    from slgui.app.voltammetry.curves import read_curves
+
+    try:
+        return max(len(curve.current) for curve in read_curves(path)) >= FEWEST_POINTS
+    except SlguiError:
+        return False
