@@ -4,7 +4,7 @@ import numpy as np
 
 from slgui.app.campaign import Campaign
 from slgui.app.specification import read_specification
-from slgui.app.voltammetry.curves import curves_table
+from slgui.app.voltammetry.curves import curve_columns, write_columns
 from slgui.core.curve import Curve
 from slgui.core.experiment import Experiment
 
@@ -34,5 +34,5 @@ def sweep(overpotential, ph=14):
 
 def write(path, *curves):
     path.parent.mkdir(exist_ok=True)
-    curves_table(curves).to_csv(path, index=False)
+    write_columns(curve_columns(curves), path)
     return path

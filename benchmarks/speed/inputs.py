@@ -12,7 +12,7 @@ import slgui
 import slgui_resources
 from slgui.app.demo import create_demo
 from slgui.app.inference import create_from_inference, infer
-from slgui.app.voltammetry.curves import curves_table
+from slgui.app.voltammetry.curves import curve_columns
 
 RESOURCES = Path(slgui_resources.__file__).parent
 EC = RESOURCES / "mechanisms" / "ec.toml"
@@ -85,7 +85,7 @@ def scans(path, size):
     mechanism["reaction"][0]["E0"], mechanism["reaction"][1]["kf"] = 0.02, 1.0
     for index, rate in enumerate(np.geomspace(0.1, 1, size)):
         mechanism["sweep"]["scan_rate"] = rate
-        scan = curves_table([slgui.simulate_cv(mechanism, 1000)])
+        scan = pd.DataFrame(curve_columns([slgui.simulate_cv(mechanism, 1000)]))
         scan["current"] += rng.normal(0, 0.01 * scan["current"].abs().max(), len(scan))
         scan.to_csv(path / f"{index}.csv", index=False)
 

@@ -135,7 +135,7 @@ def turning_points(potential: Floats) -> list[int]:
 
 def _technique(potential: Floats, turns: list[int]) -> str:
     """CV or LSV if the potential ramps; nothing if it is held, stepped or only noise."""
-    levels = np.unique(np.round(potential[:: potential.size // 2000 + 1] / 2e-3)).size
+    levels = len(set(np.round(potential[:: potential.size // 2000 + 1] / 2e-3).tolist()))
     if levels < min(8, max(potential.size // 2, 2)) or len(turns) > potential.size / 3 + 2:
         return ""
     return "CV" if len(turns) > 2 else "LSV"

@@ -8,6 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from slgui.api import Analysis, Curve, Findings, Floats, Handle, InputError, Mark
+from slgui_plugins.analyses.filters import prominent_peaks
 from slgui_plugins.analyses.sweeps import ADVANCED, Sweep, SweepSettings, line_fit, only, sweep_of
 
 _SIDES = {1: "anodic", -1: "cathodic"}
@@ -125,13 +126,10 @@ def find_couple(curve: Curve, settings: SweepSettings) -> list[Peak]:
 
 
 def _peaks(sweep: Sweep) -> list[Peak]:
-    from scipy.signal import find_peaks
-
     y = sweep.smooth
     least = max(4 * sweep.noise, 0.01 * np.ptp(y))
-    indices, found = find_peaks(y, prominence=least)
     peaks = []
-    for index, prominence in zip(indices, found["prominences"], strict=True):
+    for index, prominence in zip(*prominent_peaks(y, least), strict=True):
         if index < max(2, 0.03 * y.size):
             continue  # The spike of charging at a sweep's start.
         if prominence < 0.05 * (y[index] - y[:index].min()):

@@ -9,6 +9,7 @@ import numpy as np
 from pydantic import Field
 
 from slgui.api import FARADAY, GAS_CONSTANT, Curve, Floats, Handle, InputError, Mark, Mask, Settings
+from slgui_plugins.analyses.filters import savitzky_golay
 
 ADVANCED: dict[str, Any] = {"advanced": True}
 NOT_GIVEN: dict[str, Any] = {"hint": "not given"}
@@ -61,11 +62,9 @@ class Sweep:
     @cached_property
     def smooth(self) -> Floats:
         """Smoothed over at most 60 mV, and the less the cleaner the curve is."""
-        from scipy.signal import savgol_filter
-
         reach = 0.03 * min(1.0, np.sqrt(self.noise / (0.005 * np.ptp(self.y))))
         half = min(int(reach / self.step), self.x.size // 8)
-        return savgol_filter(self.y, 2 * half + 1, 3) if half > 2 else self.y
+        return savitzky_golay(self.y, half) if half > 2 else self.y
 
     @property
     def floor(self) -> float:

@@ -2,8 +2,9 @@
 
 import csv
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from typing import AnyStr
 
 import numpy as np
 
@@ -13,7 +14,7 @@ CUT_SHORT = "The file is cut short; these are the points that it has."
 ABORTED = "The run was stopped early; these are the points that it has."
 NO_POINTS = "It holds no points: the run was stopped, or the file cut short, before the first."
 
-_PIECE = 200_000
+_PIECE = 500_000
 """Characters."""
 _TECHNIQUES = {
     "CV": r"cyclic (staircase |square wave )?(volt|polari)|^f?cv\b|staircase volt",
@@ -34,10 +35,21 @@ def opening(data: bytes) -> bytes:
 
 def text_of(data: bytes) -> str:
     """With plain line ends, and without the byte-order marks that some programs strew."""
-    if data.startswith((b"\xff\xfe", b"\xfe\xff")):
-        data = data[: len(data) // 2 * 2]  # A cut can fall within a character.
-    text = decode(data).replace("\ufeff", "").replace("\xa0", " ")
-    return text.replace("\r", "" if "\n" in text else "\n")
+    pieces: Iterable[bytes] = _pieces(data, b"\n")
+    if b"\0" in data[:200]:
+        pieces = [data[: len(data) // 2 * 2]]  # UTF-16, in which a cut can fall within a character.
+    end = "" if b"\n" in data else "\n"
+    texts = (decode(piece).replace("\ufeff", "").replace("\xa0", " ") for piece in pieces)
+    return "".join(text.replace("\r", end) for text in texts)
+
+
+def _pieces(text: AnyStr, line_end: AnyStr) -> Iterator[AnyStr]:
+    """Whole lines, some at a time, so that the window is never kept waiting."""
+    start = 0
+    while start < len(text):
+        stop = text.find(line_end, start + _PIECE) + 1 or len(text)
+        yield text[start:stop]
+        start = stop
 
 
 def technique_of(title: str) -> str:
@@ -81,13 +93,7 @@ def read_rows(
         tail = tail if delimiter == "," else [line.replace(",", ".") for line in tail]
         if _ends_early([cells(line, delimiter) for line in tail if line], columns):
             whole, notes = whole[: whole.rfind("\n") + 1], (CUT_SHORT,)
-    # In pieces, so that one damaged line slows little, and the window is never kept waiting.
-    pieces, start = [], 0
-    while start < len(whole):
-        stop = whole.find("\n", start + _PIECE) + 1 or len(whole)
-        if (piece := whole[start:stop]).strip():
-            pieces.append(_parse(piece, delimiter, columns))
-        start = stop
+    pieces = [_parse(piece, delimiter, columns) for piece in _pieces(whole, "\n") if piece.strip()]
     if not sum(map(len, pieces)):
         raise InputError(NO_POINTS)
     rows = np.concatenate(pieces)

@@ -1,10 +1,7 @@
 """Correcting curves and analysing them, one experiment's or many in turn."""
 
-from __future__ import annotations
-
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -16,9 +13,6 @@ from slgui.core.errors import Cancelled, InputError, SlguiError, unknown
 from slgui.core.selection import Selection
 from slgui.core.text import with_unit
 from slgui.plugin_host.registry import registry
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 @dataclass(frozen=True)
@@ -91,10 +85,10 @@ def oracle_named(name: str) -> str:
     return found[0]
 
 
-def findings_table(analysis: Selection, rows: Sequence[tuple[str, Findings]]) -> pd.DataFrame:
+def findings_table(
+    analysis: Selection, rows: Sequence[tuple[str, Findings]]
+) -> dict[str, np.ndarray]:
     """A row per name, with the outputs that any row has; their headers hold the units."""
-    import pandas as pd
-
     table: dict[str, list[object]] = {"curve": [name for name, _ in rows]}
     for output, unit in outputs_of(analysis).items():
         if any(output in found.values for _, found in rows):
@@ -103,4 +97,4 @@ def findings_table(analysis: Selection, rows: Sequence[tuple[str, Findings]]) ->
         if any(output in found.bounds for _, found in rows):
             table[f"{output}_bound"] = [found.bounds.get(output, "") for _, found in rows]
     table["note"] = [" ".join(found.notes) for _, found in rows]
-    return pd.DataFrame(table)
+    return {header: np.array(cells, object) for header, cells in table.items()}

@@ -1,14 +1,11 @@
 """Reading potentiostats' files, and writing curves as one table."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING, TextIO
+from typing import TextIO
 
 import numpy as np
 
@@ -19,10 +16,8 @@ from slgui.core.errors import FileError, InputError, PluginError, SlguiError
 from slgui.core.progress import Progress
 from slgui.core.selection import Selection
 from slgui.plugin_host.registry import registry
-from slgui.storage.number_table import number_lines, plain_numbers
-
-if TYPE_CHECKING:
-    import pandas as pd
+from slgui.storage.files import write_bytes
+from slgui.storage.plain_tables import csv_text, plain_numbers
 
 MAX_BYTES = 1_000_000_000
 MAX_FILES = 20_000
@@ -148,7 +143,7 @@ def read_files(
             yield CurveFile(path, problem=str(error))
 
 
-def _columns(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
+def curve_columns(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
     """`time`, `potential`, `current`, `cycle`; with several curves, also `curve`, from 1.
 
     Cycles are numbered on through the table, so that no two curves share one.
@@ -162,22 +157,20 @@ def _columns(curves: Sequence[Curve]) -> dict[str, np.ndarray]:
     return table
 
 
-def curves_table(curves: Sequence[Curve]) -> pd.DataFrame:
-    import pandas as pd
+def write_columns(
+    table: Mapping[str, np.ndarray], target: Path | TextIO, for_excel: bool = False
+) -> None:
+    """As `write_table`; CSV without importing pandas, which takes longer than the rest."""
+    if not isinstance(target, Path):
+        target.write(csv_text(table, list(table.values())))
+    elif target.suffix.lower() == ".csv":
+        write_bytes(
+            target,
+            csv_text(table, list(table.values())).encode("utf-8-sig" if for_excel else "utf-8"),
+        )
+    else:
+        import pandas as pd
 
-    return pd.DataFrame(_columns(curves))
-
-
-def write_curves(curves: Sequence[Curve], target: Path | TextIO) -> None:
-    """As `write_table` would; CSV without importing pandas, which takes longer than the rest."""
-    if isinstance(target, Path) and target.suffix.lower() != ".csv":
         from slgui.app.tables import write_table
 
-        return write_table(curves_table(curves), target)
-    columns = _columns(curves)
-    lines = chain([",".join(columns) + "\n"], number_lines(np.column_stack([*columns.values()])))
-    if isinstance(target, Path):
-        from slgui.storage.files import write_bytes
-
-        return write_bytes(target, b"".join(line.encode() for line in lines))
-    return target.writelines(lines)
+        write_table(pd.DataFrame(table), target, for_excel=for_excel)

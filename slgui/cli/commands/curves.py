@@ -13,6 +13,8 @@ from slgui.cli import terminal
 from slgui.core.errors import InputError
 
 if TYPE_CHECKING:
+    import numpy as np
+
     from slgui.app.voltammetry.curves import CurveFile
     from slgui.core.corrections import Corrections
     from slgui.core.selection import Selection
@@ -90,13 +92,19 @@ def export(
     answer: terminal.Answer = None,
 ) -> None:
     """Write any potentiostat's file as time, potential, current and cycle, in s, V and A."""
-    from slgui.app.voltammetry.curves import read_curves, write_curves
+    from slgui.app.voltammetry.curves import curve_columns, read_curves
 
     check_output(out, [file])
     curves = read_curves(file, _reader(columns), _answers(answer))
     for note in dict.fromkeys(note for curve in curves for note in curve.notes):
         terminal.say(f"{file.name}: {note}")
-    write_curves(curves, out or sys.stdout)
+    show(curve_columns(curves), out)
+
+
+def show(table: Mapping[str, np.ndarray], out: Path | None) -> None:
+    from slgui.app.voltammetry.curves import write_columns
+
+    write_columns(table, out or sys.stdout)
 
 
 def check_output(out: Path | None, sources: list[Path]) -> None:
@@ -141,7 +149,7 @@ def analyse(
         rows.append(("; ".join(curve.name for curve in members), recipe.attempt(members)))
     if not any(found.values for _, found in rows):
         raise InputError(f"{rows[0][0]}: {' '.join(rows[0][1].notes)}")
-    terminal.show_table(findings_table(chosen, rows), out)
+    show(findings_table(chosen, rows), out)
 
 
 @app.command()

@@ -1,6 +1,5 @@
 """`slgui cv simulate`, `fit`, `score` and `search`."""
 
-import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -14,6 +13,7 @@ from slgui.cli.commands.curves import (
     check_output,
     corrections_of,
     read_named,
+    show,
 )
 from slgui.core.errors import InputError
 
@@ -54,12 +54,12 @@ def simulate(
     out: terminal.Out = None,
 ) -> None:
     """Simulate a mechanism's voltammogram: time, potential, current and cycle, in s, V and A."""
-    from slgui.app.voltammetry.curves import write_curves
+    from slgui.app.voltammetry.curves import curve_columns
     from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 
     check_output(out, [mechanism])
     curve = simulate_cv(read_mechanism(mechanism).with_values(_values(values)), points)
-    write_curves([curve], out or sys.stdout)
+    show(curve_columns([curve]), out)
 
 
 @app.command()
@@ -117,7 +117,7 @@ def score(
     answer: terminal.Answer = None,
 ) -> None:
     """Say how S-shaped each file's curve is. Of several curves in a file, the last counts."""
-    import pandas as pd
+    import numpy as np
 
     from slgui.api import Analysis
     from slgui.app.components import share_settings
@@ -129,10 +129,11 @@ def score(
     for file in read_named(files, columns, answer, out):
         found = Recipe(chosen).attempt(file.curves[-1:])
         label, note = int(found.values.get("s_shaped", 0)), " ".join(found.notes)
-        rows.append((str(file.path), found.values.get("score"), label, note))
-    if all(row[1] is None for row in rows):
+        rows.append((str(file.path), found.values.get("score", np.nan), label, note))
+    if all(np.isnan(row[1]) for row in rows):
         raise InputError(f"{rows[0][0]}: {rows[0][3]}")
-    terminal.show_table(pd.DataFrame(rows, columns=["file", "score", "s_shaped", "note"]), out)
+    headers = ("file", "score", "s_shaped", "note")
+    show(dict(zip(headers, np.array(rows, object).T, strict=True)), out)
 
 
 @app.command()

@@ -10,9 +10,8 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtWidgets import QSplitter, QTabWidget, QWidget
 
 from slgui.api import Findings
-from slgui.app.tables import write_table
 from slgui.app.voltammetry.curve_analysis import Recipe, findings_table, outputs_of
-from slgui.app.voltammetry.curves import write_curves
+from slgui.app.voltammetry.curves import curve_columns, write_columns
 from slgui.core.curve import Curve
 from slgui.core.errors import InputError, SlguiError
 from slgui.gui import files
@@ -192,7 +191,7 @@ class Inspector(QWidget):
 
                 def work(task: Task) -> None:
                     rows = [(tile.name, tile.findings) for tile in _tiles(entries, recipe, task)]
-                    write_table(findings_table(chosen, rows), path, for_excel=True)
+                    write_columns(findings_table(chosen, rows), path, for_excel=True)
 
                 tasks.run(work, lambda _: _saved(tasks, path), "Exporting…")
 
@@ -202,7 +201,7 @@ class Inspector(QWidget):
             tasks.banner.say("Select the curves to export.")
         elif path := files.ask_save(self, "Export", "curves"):
             tasks.run(
-                lambda task: write_curves(curves, path),
+                lambda task: write_columns(curve_columns(curves), path),
                 lambda _: _saved(tasks, path),
                 "Exporting…",
             )

@@ -10,7 +10,7 @@ from PySide6.QtCore import Qt
 
 from slgui.api import Curve, Mechanism
 from slgui.app.voltammetry import mechanisms
-from slgui.app.voltammetry.curves import read_files, write_curves
+from slgui.app.voltammetry.curves import curve_columns, read_files, write_columns
 from slgui.app.voltammetry.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
 from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 from slgui.core.corrections import Corrections
@@ -124,7 +124,7 @@ class SimulatorPanel(Pane):
         curves = self.simulated
         if curves and (path := files.ask_save(self, "Export the curve", "simulated curve")):
             self.tasks.run(
-                lambda task: write_curves(curves, path),
+                lambda task: write_columns(curve_columns(curves), path),
                 lambda _: self.banner.say(f"Saved {path.name}.", "success"),
             )
 

@@ -1,6 +1,5 @@
 """Writing a table as CSV or .xlsx, so that text stays text and reads back the same."""
 
-import csv
 import io
 import math
 import os
@@ -11,9 +10,8 @@ import numpy as np
 import pandas as pd
 
 from slgui.core.errors import InputError
-from slgui.core.text import number_text
 from slgui.storage.files import write_bytes
-from slgui.storage.number_table import number_lines
+from slgui.storage.plain_tables import csv_text
 from slgui.storage.sheets.formulas import guard
 from slgui.storage.sheets.numbers import Cell, parse_number
 from slgui.storage.sheets.source import open_sheet
@@ -43,19 +41,7 @@ def write_table(
 
 def table_text(table: pd.DataFrame, separator: str = ",") -> str:
     """As CSV; with a tab as separator, as a spreadsheet takes it from the clipboard."""
-    text = io.StringIO()
-    writer = csv.writer(text, delimiter=separator, lineterminator="\n")
-    writer.writerow([guard(str(header)) for header in table.columns])
-    columns = _columns(table)
-    if len(columns) > 1 and all(cells.dtype != object for cells in columns):
-        text.writelines(number_lines(np.column_stack(columns), separator))
-    else:
-        texts = [
-            [guard(cell) if isinstance(cell, str) else number_text(cell) for cell in _listed(cells)]
-            for cells in columns
-        ]
-        writer.writerows(zip(*texts, strict=True))
-    return text.getvalue()
+    return csv_text(map(str, table.columns), _columns(table), separator)
 
 
 def _columns(table: pd.DataFrame) -> list[np.ndarray]:

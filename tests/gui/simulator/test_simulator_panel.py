@@ -1,7 +1,7 @@
 import pytest
 from PySide6.QtCore import Qt
 
-from slgui.app.voltammetry.curves import curves_table
+from slgui.app.voltammetry.curves import curve_columns, write_columns
 from slgui.app.voltammetry.mechanisms import preset
 from slgui.app.voltammetry.simulation import simulate_cv
 from slgui.gui.simulator.panel import SimulatorPanel
@@ -44,7 +44,7 @@ def test_a_refused_value_or_equation_changes_nothing_and_says_why(panel, qtbot):
 
 def test_a_mechanism_built_by_clicks_is_fitted_to_a_dropped_file(panel, qtbot, tmp_path):
     measured = simulate_cv(preset("ec").with_values({"k0.1": 0.1, "kf.2": 0.2, "E0.1": 0.1}))
-    curves_table([measured]).to_csv(tmp_path / "scan.csv", index=False)
+    write_columns(curve_columns([measured]), tmp_path / "scan.csv")
     next(a for a in panel.editor.add_button.menu().actions() if "First" in a.text()).trigger()
     assert panel.open_files([tmp_path / "scan.csv"])
     settle()
@@ -58,7 +58,7 @@ def test_a_mechanism_built_by_clicks_is_fitted_to_a_dropped_file(panel, qtbot, t
 
 def test_a_wave_of_another_height_is_offered_a_fit_of_its_concentration(panel, tmp_path):
     measured = simulate_cv(preset("e").with_values({"concentration.O": 5}))
-    curves_table([measured]).to_csv(tmp_path / "scan.csv", index=False)
+    write_columns(curve_columns([measured]), tmp_path / "scan.csv")
     panel.open_files([tmp_path / "scan.csv"])
     settle()
     for button in (panel.fit_button, panel.banner.button):

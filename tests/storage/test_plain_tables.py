@@ -1,20 +1,20 @@
 import numpy as np
 import pytest
 
-from slgui.storage.number_table import number_lines, plain_numbers
+from slgui.storage.plain_tables import csv_text, plain_numbers
 
 
 def test_numbers_read_back_to_the_last_bit():
     rng = np.random.default_rng(0)
     rows = rng.normal(size=(15_000, 2)) * 10.0 ** rng.integers(-30, 30, (15_000, 2))
-    headers, back = plain_numbers(("a,b\n" + "".join(number_lines(rows))).encode())
+    headers, back = plain_numbers(csv_text("ab", rows.T).encode())
     assert headers == ["a", "b"]
     assert np.array_equal(back, rows)
 
 
 def test_whole_numbers_have_no_point_and_gaps_are_empty():
     rows = np.array([[np.nan, -0.0, 10.0], [1.05, np.inf, np.nan]])
-    assert "".join(number_lines(rows, "\t")) == "\t0\t10\n1.05\tinf\t\n"
+    assert csv_text("abc", rows.T, "\t") == "a\tb\tc\n\t0\t10\n1.05\tinf\t\n"
 
 
 @pytest.mark.parametrize(
