@@ -41,10 +41,10 @@ def prepare() -> None:
 
 def _start(arguments: list[str]) -> int:
     # The window is opened without the command line's imports, so that it paints sooner.
-    if not arguments or (len(arguments) == 1 and _names_a_file(arguments[0])):
+    if all(map(_names_a_file, arguments)):
         from slgui.gui.launch import main as open_window
 
-        return open_window(Path(arguments[0]) if arguments else None)
+        return open_window(*(Path(name).absolute() for name in arguments))
     from slgui.cli.main import main as run_command
 
     return run_command(arguments)

@@ -21,13 +21,14 @@ def likely_variables(sheet: Sheet) -> list[str]:
     return [c.header for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
 
 
-def likely_goal(sheet: Sheet) -> tuple[str, str]:
-    """A header and its goal: the last one that sounds like a result, else the last column."""
-    headers = likely_variables(sheet) or sheet.headers
-    for header in reversed(headers):
-        if _BETTER_LOW.search(header.casefold()) or _BETTER_HIGH.search(header.casefold()):
-            return header, likely_direction(header)
-    return headers[-1], "maximize"
+def likely_goal(sheet: Sheet) -> str:
+    """The header of a yield; else the last that sounds like a result; else the last of all."""
+
+    def rank(header: str) -> tuple[bool, bool]:
+        low, high = (words.search(header.casefold()) for words in (_BETTER_LOW, _BETTER_HIGH))
+        return "yield" in header.casefold() and not low, bool(low or high)
+
+    return max(reversed(likely_variables(sheet) or sheet.headers), key=rank)
 
 
 def likely_direction(header: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from PySide6.QtCore import Qt
 from PySide6.QtWidgets import QDialog, QWidget
 
-from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.tasks import SAVING, Task, TaskBar
 from slgui.gui.widgets import MARGINS, Part, button, column, row, scrolled, size_window
 
 Work = Callable[[Task], object]
@@ -33,4 +33,4 @@ class FormDialog(QDialog):
 
     def _submit(self) -> None:
         with self.tasks.banner.catching():
-            self.tasks.run(self._read(), lambda _: self.accept(), "Saving…")
+            self.tasks.run(self._read(), lambda _: self.accept(), SAVING)

@@ -41,13 +41,16 @@ def ask_folder(parent: QWidget, title: str) -> Path | None:
 
 
 def ask_save(parent: QWidget, title: str, name: str, kinds: str = EXPORTS) -> Path | None:
-    """A path that ends in one of the suffixes of `kinds`."""
-    chosen, kind = QFileDialog.getSaveFileName(parent, title, str(last_folder() / name), kinds)
+    """A path that ends in one of the suffixes of `kinds`; for a campaign, never a taken one."""
+    spare = kinds == CAMPAIGNS
+    options = QFileDialog.Option.DontConfirmOverwrite if spare else QFileDialog.Option(0)
+    start = str(last_folder() / name)
+    chosen, kind = QFileDialog.getSaveFileName(parent, title, start, kinds, options=options)
     path = _chosen(chosen)
     if path and "*." in kind and not (path.suffix and f"*{path.suffix.lower()}" in kinds):
         # The dialog asked about overwriting the name as typed, not the one with a suffix.
         return unused(path.with_name(path.name + kind.split("*")[1].strip(" )")))
-    return path
+    return unused(path) if path and spare else path
 
 
 def unused(path: Path) -> Path:

@@ -11,12 +11,12 @@ if TYPE_CHECKING:
     from slgui.gui.main_window import MainWindow
 
 
-def main(path: Path | None = None) -> int:
+def main(*paths: Path) -> int:
     screens = ("DISPLAY", "WAYLAND_DISPLAY", "QT_QPA_PLATFORM")
     if sys.platform == "linux" and not any(map(os.environ.get, screens)):
         print("There is no display for the window. See: slgui --help", file=sys.stderr)
         return 2
-    window = start(path)
+    window = start(*paths)
 
     from PySide6.QtWidgets import QApplication
 
@@ -30,7 +30,7 @@ def main(path: Path | None = None) -> int:
     return status
 
 
-def start(path: Path | None = None) -> "MainWindow":
+def start(*paths: Path) -> "MainWindow":
     """Set up the application, and show its window."""
     gc.disable()
     # Each call from Qt into Python waits this long for a busy worker to let go.
@@ -44,7 +44,7 @@ def start(path: Path | None = None) -> "MainWindow":
 
     dress(QApplication.instance() or QApplication(sys.argv[:1]))
     window = MainWindow()
-    window.painted.connect(lambda: _after_first_paint(window, path))
+    window.painted.connect(lambda: _after_first_paint(window, paths))
     collector = QTimer(window, interval=250)
     collector.timeout.connect(_collect_garbage)
     collector.start()
@@ -52,7 +52,7 @@ def start(path: Path | None = None) -> "MainWindow":
     return window
 
 
-def _after_first_paint(window: "MainWindow", path: Path | None) -> None:
+def _after_first_paint(window: "MainWindow", paths: tuple[Path, ...]) -> None:
     from slgui.core.safe_mode import safe_mode
     from slgui.gui.messages import report_fault
 
@@ -60,8 +60,7 @@ def _after_first_paint(window: "MainWindow", path: Path | None) -> None:
     if safe_mode():
         text = "Safe mode: third-party plugins and added extras are not loaded."
         window.banner.say(text, "warning", ("Plugins", lambda: window.open_panel("plugins")))
-    if path:
-        window.open_files([path])
+    window.open_files(list(paths))
     window.warm_up()
 
 

@@ -16,7 +16,7 @@ from slgui.gui.messages import confirm
 from slgui.gui.navigation import navigation, new_campaign
 from slgui.gui.page import Pane
 from slgui.gui.start_page import StartPage
-from slgui.gui.tasks import Task, TaskBar, cancel_within
+from slgui.gui.tasks import Task, TaskBar, cancel_within, finish_saving
 from slgui.gui.theme import style_sheet
 from slgui.gui.tools import TOOLS
 from slgui.gui.widgets import boxed, column, literal, size_window, tooltip
@@ -216,6 +216,8 @@ class MainWindow(QMainWindow):
             self.open_files(paths)
 
     def _may_close(self, widget: QWidget) -> bool:
+        if not finish_saving(widget):
+            return False
         reasons = [reason for pane in widget.findChildren(Pane) if (reason := pane.unfinished())]
         return not reasons or confirm(self, " ".join(reasons), "Close anyway")
 

@@ -91,6 +91,14 @@ def _log(error: BaseException) -> None:
     log.error("%s: %s", type(error).__name__, error, exc_info=error)
 
 
+def report(error: BaseException) -> None:
+    """Show an error that has no page to be shown on."""
+    if isinstance(error, SlguiError):
+        navigation.problem.emit(str(error))
+    else:
+        report_fault(error)
+
+
 def report_fault(error: BaseException) -> None:
     """The one place for errors that nobody foresaw: the log, and the main window's banner."""
     from traceback import format_exception

@@ -10,7 +10,7 @@ from PySide6.QtCore import QObject, Signal
 from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
-from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.tasks import SAVING, Task, TaskBar
 from slgui.gui.widgets import MARGINS, column, label, row
 
 if TYPE_CHECKING:
@@ -40,7 +40,11 @@ class Pane(QWidget):
 
     def unfinished(self) -> str:
         """What closing now would interrupt or lose, as a sentence; empty if nothing."""
-        return "Your last change has not been saved yet." if self.tasks.backlog else ""
+        return (
+            "Your last change has not been saved yet."
+            if self.tasks.backlog or self.tasks.saving
+            else ""
+        )
 
 
 class OpenCampaign(QObject):
@@ -102,7 +106,7 @@ class Page(Pane):
         self,
         work: Callable[[Task], Any],
         done: Callable[[Any], object] | None = None,
-        text: str = "Saving…",
+        text: str = SAVING,
     ) -> None:
         """Change the campaign in the background; then update all pages, and call `done`."""
 

@@ -1,16 +1,17 @@
 """A plot as a PNG, SVG or CSV file."""
 
-import csv
-import io
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+import pandas as pd
 from PySide6.QtCore import QBuffer, QRectF
 from PySide6.QtGui import QImage, QImageWriter, QPaintDevice, QPainter
 from PySide6.QtSvg import QSvgGenerator
 
-from slgui.app.tables import guard, write_bytes
+from slgui.app.tables import write_bytes, write_table
 
 KINDS = "PNG picture (*.png);;SVG drawing (*.svg);;CSV table (*.csv)"
 SHARPNESS = 3
@@ -22,18 +23,20 @@ def picture(view: Any) -> QImage:
     return image
 
 
-def save(
+def writer(
     path: Path, view: Any, labels: tuple[str, str], series: Iterable[tuple[str, Any, Any]]
-) -> None:
+) -> Callable[[], None]:
+    """Takes what the plot shows now. What it returns can run in any thread."""
     if path.suffix.lower() == ".csv":
-        rows = [(name, *pair) for name, x, y in series for pair in zip(x, y, strict=True)]
-        csv.writer(text := io.StringIO()).writerows(
-            [guard(cell) if isinstance(cell, str) else cell for cell in cells]
-            for cells in [("series", labels[0] or "x", labels[1] or "y"), *rows]
-        )
-        write_bytes(path, text.getvalue().encode("utf-8-sig"))
-    else:
-        write_bytes(path, _drawing(view, path.suffix.lower() == ".svg"))
+        return partial(_write_series, path, labels, list(series))
+    return partial(write_bytes, path, _drawing(view, path.suffix.lower() == ".svg"))
+
+
+def _write_series(path: Path, labels: tuple[str, str], series: list[tuple[str, Any, Any]]) -> None:
+    parts = [pd.DataFrame({0: name, 1: np.asarray(x), 2: np.asarray(y)}) for name, x, y in series]
+    table = pd.concat(parts or [pd.DataFrame(columns=range(3))], ignore_index=True)
+    table.columns = pd.Index(["series", labels[0] or "x", labels[1] or "y"])
+    write_table(table, path, for_excel=True)
 
 
 def _drawing(view: Any, svg: bool) -> bytes:

@@ -13,9 +13,9 @@ from PySide6.QtCore import QPoint, QRectF, Qt, Signal
 from PySide6.QtGui import QColor, QGuiApplication, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
-from slgui.core.errors import SlguiError
 from slgui.gui import files, plot_export
-from slgui.gui.navigation import navigation
+from slgui.gui.messages import report
+from slgui.gui.tasks import SAVING, TaskBar
 from slgui.gui.theme import theme
 from slgui.gui.widgets import column, tooltip
 
@@ -295,15 +295,13 @@ class Plot(QFrame):
         self._rings.setData(pos=spots) if spots else self._rings.clear()
 
     def export(self, path: Path) -> None:
-        """As PNG, SVG or CSV, by the suffix."""
-        plot_export.save(path, self.view, self.labels, self.series.values())
+        """As PNG, SVG or CSV, by the suffix. It is written in the background."""
+        write = plot_export.writer(path, self.view, self.labels, self.series.values())
+        TaskBar.hidden(self).run(lambda task: write(), text=SAVING, failed=report)
 
     def ask_export(self) -> None:
         if path := files.ask_save(self, "Export the plot", "plot", plot_export.KINDS):
-            try:
-                self.export(path)
-            except SlguiError as error:
-                navigation.problem.emit(str(error))
+            self.export(path)
 
     def _placed(self, x: ArrayLike, y: ArrayLike) -> tuple[Any, Any]:
         across, up = np.asarray(x, float), np.asarray(y, float)

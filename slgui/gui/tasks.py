@@ -7,8 +7,8 @@ from dataclasses import dataclass
 from threading import Thread
 from typing import Any
 
-from PySide6.QtCore import QCoreApplication, QEvent, QObject, Qt, QTimer, Signal
-from PySide6.QtWidgets import QProgressBar, QWidget
+from PySide6.QtCore import QCoreApplication, QEvent, QEventLoop, QObject, Qt, QTimer, Signal
+from PySide6.QtWidgets import QApplication, QProgressBar, QWidget
 from shiboken6 import isValid
 
 from slgui.core.errors import Cancelled
@@ -18,6 +18,8 @@ from slgui.gui.widgets import boxed, button, column, label, row
 
 QUIET_MS = 300
 """Work that ends sooner shows no progress bar."""
+SAVING = "Saving…"
+"""The text of work that closing waits for."""
 
 
 class _Courier(QObject):
@@ -100,6 +102,11 @@ class TaskBar(QWidget):
     def backlog(self) -> bool:
         """Whether something that the user asked for has not even begun."""
         return any(not job.latest for job in self._waiting)
+
+    @property
+    def saving(self) -> bool:
+        jobs = [*self._waiting, self._task.job] if self._task else []
+        return any(job.text == SAVING for job in jobs)
 
     def run(
         self,
@@ -190,6 +197,23 @@ def cancel_within(widget: QWidget) -> None:
     """Stop all work of a panel that is being closed."""
     for bar in widget.findChildren(TaskBar):
         bar.cancel()
+
+
+def finish_saving(widget: QWidget, timeout: float = 10.0) -> bool:
+    """Save what is being typed or saved within `widget`. False if that needs the user's eyes."""
+    bars = widget.findChildren(TaskBar)
+
+    def complaints() -> list[str]:
+        return [bar.banner.text for bar in bars if isValid(bar) and bar.banner.tone == "error"]
+
+    before, deadline = complaints(), time.monotonic() + timeout
+    if typed_in := widget.focusWidget():
+        typed_in.clearFocus()
+    while True:
+        QCoreApplication.processEvents(QEventLoop.ProcessEventsFlag.ExcludeUserInputEvents)
+        if time.monotonic() > deadline or not any(isValid(bar) and bar.saving for bar in bars):
+            return set(complaints()) <= set(before) and not QApplication.activeModalWidget()
+        time.sleep(0.005)
 
 
 def working() -> bool:

@@ -178,6 +178,18 @@ def test_closing_asks_before_edits_are_lost(window, campaign, monkeypatch):
         assert window.tabs.count() == tabs
 
 
+@pytest.mark.parametrize(("typed", "closes", "saved"), [("55", True, [55]), ("5o5", False, [])])
+def test_closing_saves_a_result_that_is_being_typed(window, campaign, qtbot, typed, closes, saved):
+    campaign.suggest(1)
+    window.activateWindow()
+    table = opened(window, campaign, "results").page.table
+    table.setFocus()
+    table.edit(table.rows.index(0, table.rows.names.index("yield")))
+    qtbot.keyClicks(table.findChild(QLineEdit), typed)
+    assert window.close() is closes
+    assert campaign.experiments()["yield"].dropna().tolist() == saved
+
+
 def test_step_pause_and_run(window, click, tmp_path, qtbot):
     table = pd.DataFrame({"x": range(12), "y": [(x - 7.0) ** 2 for x in range(12)]})
     campaign = create_replay_from(

@@ -57,6 +57,30 @@ def test_what_a_sheet_leaves_open_is_asked_before_anything_is_made(window, click
     assert campaign.record().experiments[2].status == "failed"
 
 
+def test_a_workbook_of_several_tables_and_results_needs_no_further_click(window, click, tmp_path):
+    screen = {"T": [20, 40, 60], "Conversion": [9, 50, 70], "Yield": [5, 40, 55], "Cost": [1, 2, 2]}
+    with pd.ExcelWriter(path := tmp_path / "book.xlsx") as book:
+        pd.DataFrame(screen).to_excel(book, sheet_name="Screen", index=False)
+        pd.DataFrame({"a": [1], "b": [2]}).to_excel(book, sheet_name="Other", index=False)
+    navigation.new_campaign(table=path)
+    settle()
+    assert window.current.sheet.inference.design.objectives[0].name == "Yield"
+    window.current.sheet.questions.rows["sheet"].choice.set_value("Other")
+    settle()
+    assert window.current.sheet.inference.design.objectives[0].name == "b"
+
+
+def test_a_sheet_that_was_mended_is_read_again(window, click, sheet):
+    path = sheet()
+    path.write_text("T,Yield\n20,5\n,7\n40,9\n")
+    click(window, "Start from my spreadsheet")
+    assert "row 3" in window.current.banner.text
+    sheet()
+    click(window, "Read the file again")
+    assert window.current.create_button.isEnabled()
+    assert not window.current.banner.text
+
+
 def test_one_missing_result_does_not_become_the_only_candidate(window, click, sheet):
     sheet("")
     click(window, "Start from my spreadsheet")

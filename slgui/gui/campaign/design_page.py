@@ -4,8 +4,10 @@ from PySide6.QtWidgets import QCheckBox
 
 from slgui.core.design import Design
 from slgui.core.errors import InputError
+from slgui.gui import files
 from slgui.gui.design.editor import DesignEditor, specification_of
 from slgui.gui.page import OpenCampaign, Page
+from slgui.gui.sheets.import_dialog import candidates_dialog
 from slgui.gui.widgets import button, row
 
 
@@ -20,7 +22,9 @@ class DesignPage(Page):
         self.editor = DesignEditor()
         self.listed = QCheckBox()
         self.listed.setToolTip("Untick it to let slgui suggest anything within the ranges above.")
-        self.editor.extras.addWidget(self.listed)
+        tip = "A sheet with a row for each experiment that could be made."
+        self.candidates_button = button("Add candidates…", self.add_candidates, "link", tip)
+        self.editor.extras.addLayout(row(self.listed, self.candidates_button, None))
         self.apply_button = button("Apply changes", self.apply, "primary")
         self.discard_button = button("Discard", self.discard)
         footer = row(self.editor.status, self.discard_button, self.apply_button)
@@ -72,6 +76,12 @@ class DesignPage(Page):
 
             self.act(work, self._applied)
 
+    def add_candidates(self) -> None:
+        if path := files.ask_open(self, "Add candidates"):
+            dialog = candidates_dialog(self, self.campaign, path)
+            dialog.imported.connect(lambda _: self.shared.reload())
+            dialog.open()
+
     def unfinished(self) -> str:
         return "Your changes to the design have not been applied." if self.edited else ""
 
@@ -93,6 +103,7 @@ class DesignPage(Page):
         self.edited = edited
         self.apply_button.setEnabled(edited)
         self.discard_button.setEnabled(edited)
+        self.candidates_button.setDisabled(edited)
         self.shared.design_unapplied = edited
         if edited and self.banner.tone == "success":
             self.banner.clear()

@@ -16,7 +16,7 @@ from slgui.gui import files
 from slgui.gui.campaign.run_bar import RunBar
 from slgui.gui.loading import Deferred, load
 from slgui.gui.page import OpenCampaign
-from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.tasks import SAVING, Task, TaskBar
 from slgui.gui.widgets import button, column, label, row, tooltip
 
 
@@ -183,7 +183,7 @@ class CampaignPanel(QWidget):
             self.shared.adopt(outcome[1])
             self.banner.say(f"{verb}: {outcome[0].what}", "info", way_back)
 
-        self.tasks.run(work, done, "Saving…")
+        self.tasks.run(work, done, SAVING)
 
     def _show_state(self) -> None:
         record = self.shared.record

@@ -1,18 +1,19 @@
 """The wizard's look at a spreadsheet: which columns are results, and which conditions."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 import pandas as pd
 from PySide6.QtCore import Qt, Signal
+from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
 from slgui.app.first_guess import likely_direction, likely_goal, likely_variables
 from slgui.app.inference import Inference, infer
 from slgui.app.planning import size
-from slgui.app.tables import Sheet, Unsettled, open_sheet
-from slgui.core.errors import Cancelled
+from slgui.app.tables import Question, Sheet, Unsettled, open_sheet
+from slgui.core.errors import Cancelled, SlguiError
 from slgui.core.parameters import Choice, Mixture, Number
 from slgui.gui.entries import join_list
 from slgui.gui.sheets.questions import QuestionForm
@@ -70,6 +71,8 @@ class SheetStep(QWidget):
         self.inference: Inference | None = None
         self._sheet: Sheet | None = None
         self._inputs: list[str] | None = None
+        self._headers: list[str] = []
+        """As listed: the likely conditions first, so that none hides below the fold."""
         self.goals: list[GoalLine] = []
         self._goal_lines, self.columns = column(spacing=6), QListWidget()
         self.columns.setProperty("role", "strip")
@@ -86,7 +89,7 @@ class SheetStep(QWidget):
         self.questions, self.table = QuestionForm(), Table()
         self.questions.changed.connect(self._answered)
         self._question_area = scrolled(self.questions)
-        self._asking = Card("Questions about your sheet", self._question_area)
+        self._asking = Card("", self._question_area)
         self._asking.hide()
         self.remarks, self.status = label(role="muted", wrap=True), label(role="heading", wrap=True)
         self.another = button("+ Another result", self._add_another, "link")
@@ -97,12 +100,11 @@ class SheetStep(QWidget):
             self.replay,
         )
         left.setStretch(1, 1)
-        right = column(self.table, self.remarks)
-        sides = row(left, right, spacing=14)
+        right = column(self._asking, self.table, self.remarks)
+        right.setStretch(1, 1)
+        self.setLayout(sides := row(left, right, spacing=14))
         sides.setStretch(0, 2)
         sides.setStretch(1, 3)
-        self.setLayout(layout := column(self._asking, sides))
-        layout.setStretch(1, 1)
 
     def open(self, path: Path, replay: bool) -> None:
         self.path, self._limited = path, None
@@ -120,7 +122,6 @@ class SheetStep(QWidget):
         goals = {line.header.value(): line.goal for line in self.goals}
         inputs = self._inputs and [header for header in self._inputs if header not in goals]
         answers, replay = self.questions.answers(), self.replay.isChecked()
-
         limited = self._limited
 
         def work(task: Task) -> tuple[Inference, str, int]:
@@ -153,7 +154,7 @@ class SheetStep(QWidget):
         def work(task: Task) -> tuple[Sheet, str, list[str], pd.DataFrame]:
             sheet = open_sheet(path, answers=answers)
             cells = {column.header: column.cells[:MOST_ROWS] for column in sheet.columns}
-            return sheet, likely_goal(sheet)[0], likely_variables(sheet), pd.DataFrame(cells)
+            return sheet, likely_goal(sheet), likely_variables(sheet), pd.DataFrame(cells)
 
         self._tasks.run(
             work,
@@ -169,6 +170,7 @@ class SheetStep(QWidget):
         if not same:
             self._forget_choices()
             self._add_goal(goal)
+            self._headers = sorted(sheet.headers, key=lambda header: header not in used)
             self._list_columns({}, set(used))
         self.table.set_frame(cells, range(len(cells)))
         self.read()
@@ -215,11 +217,10 @@ class SheetStep(QWidget):
             self._set(None, "Tick at least one condition.")
 
     def _list_columns(self, notes: dict[str, str], used: set[str]) -> None:
-        assert self._sheet is not None
         results = {line.header.value() for line in self.goals}
         place, blocked = self.columns.verticalScrollBar().value(), self.columns.blockSignals(True)
         self.columns.clear()
-        for header in (header for header in self._sheet.headers if header not in results):
+        for header in (header for header in self._headers if header not in results):
             item = QListWidgetItem(header + (f"  –  {notes[header]}" if header in notes else ""))
             item.setData(Qt.ItemDataRole.UserRole, header)
             item.setCheckState(Qt.CheckState.Checked if header in used else Qt.CheckState.Unchecked)
@@ -247,16 +248,37 @@ class SheetStep(QWidget):
 
     def _refused(self, error: BaseException) -> None:
         if isinstance(error, Unsettled):
-            self.questions.set_questions(error.questions)
-            self._question_area.setFixedHeight(min(150, 38 * len(self.questions.rows)))
-            self._asking.show()
-            self._set(None, "Answer the questions above to go on.")
+            self._ask(error.questions)
         elif not isinstance(error, Cancelled):
             self._set(None, "")
-            raise error
+            if not isinstance(error, SlguiError):
+                raise error
+            self._tasks.banner.say(str(error), "error", ("Read the file again", self._reopen))
+
+    def _ask(self, questions: Sequence[Question]) -> None:
+        # Of several tables the first is shown, so that it is plain to see if it is the right one.
+        fresh = [question for question in questions if question.key not in self.questions.rows]
+        first = {q.key: next(iter(q.choices)) for q in fresh if q.key == "sheet"}
+        self.questions.set_questions(questions, first)
+        self._asking.show()
+        self._fit_questions()
+        if first:
+            self._reopen()
+        else:
+            self._set(None, f"Answer the question{'s' * (len(questions) > 1)} above to go on.")
+
+    def _fit_questions(self) -> None:
+        wanted = self.questions.heightForWidth(self.table.width() - 44)
+        self._question_area.setFixedHeight(min(max(wanted, 32), self.height() // 3))
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._fit_questions()
 
     def _set(self, inference: Inference | None, status: str) -> None:
         self.inference = inference
+        if self._tasks.banner.tone == "error":
+            self._tasks.banner.clear()
         self.status.setText(status)
         self.changed.emit()
 

@@ -24,6 +24,7 @@ def test_the_page_follows_a_campaign_and_its_points_select_experiments(qtbot, tm
     tasks.settle()
     page.layer.set_value("measured")
     page.map.plot.export(tmp_path / "map.csv")
+    tasks.settle()
     lines = (tmp_path / "map.csv").read_text(encoding="utf-8-sig").splitlines()[1:]
     assert len(lines) == 2121
     assert sum(not line.endswith(("nan", ",")) for line in lines) == 8
