@@ -35,7 +35,7 @@ class Predictor:
         self.design = record.design
         self.encoding = encoding_of(record, *tables)
         self.evidence = evidence_of(record, self.encoding)
-        planner = make_planner(self.design, self.encoding.features)
+        self.planner = planner = make_planner(self.design, self.encoding.features)
         planner.use(Fitting(progress=progress or Progress(), kept=Kept(record)))
         self.learner = planner.learner
         self.data = {
