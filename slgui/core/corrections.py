@@ -87,7 +87,7 @@ class Corrections(Value):
         gain = sign * (self.area / curve.area if self.area and curve.area else 1.0)
         notes = curve.notes
         if upside_down:
-            notes += ("Its shape shows cathodic current stored as positive, so it is flipped.",)
+            notes += ("The sign is flipped: the shape shows cathodic current stored as positive.",)
         elif upside_down is None:
             notes += (
                 "Neither file nor shape tells the sign; positive current is taken as anodic.",

@@ -18,6 +18,7 @@ _SETTLING = 0.01
 """V at the start that are left out: a real cell is still charging, and a simulated one is not."""
 _SOLVER_ERROR = 2e-4
 """As a share of the largest current. No interval is narrower than this allows."""
+_NUISANCES = {"capacitance", "resistance"}
 _LINEAR_UNITS = {"E0": 0.05, "alpha": 0.25, "temperature": 100.0}
 """The change that moves a curve about as much as a factor of e in a rate constant."""
 
@@ -204,7 +205,11 @@ def fit(
         )
     if not best.success:
         notes.append("The fit had not settled when it stopped. Fit again from these values.")
-    if loose := [e.quantity.label for e in estimates if not e.determined]:
+    # A capacitance or resistance too small to show needs no further curves.
+    slight = {e.quantity.name for e in estimates if e.high < e.quantity.high} & _NUISANCES
+    if loose := [
+        e.quantity.label for e in estimates if not (e.determined or e.quantity.name in slight)
+    ]:
         notes.append(
             f"These curves do not determine {', '.join(loose)}. Fix what you know, or add curves "
             "at other scan rates."

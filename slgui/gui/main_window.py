@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
@@ -103,21 +104,21 @@ class MainWindow(QMainWindow):
             elif path.suffix.lower() == ".toml":
                 self.open_wizard((path, None, False))
             elif path.suffix.lower() == ".whl":
-                self.open_panel("plugins", [path])
+                self.open_panel("plugins", methodcaller("open_files", [path]))
             else:
                 others.append(path)
         if len(others) == 1 and others[0].suffix.lower() in files.SHEET_SUFFIXES:
             self.tasks.run(
                 lambda task: load("slgui.app.first_guess:holds_curves")(others[0]),
                 lambda curves: (
-                    self.open_panel("inspector", others)
+                    self.open_panel("inspector", methodcaller("open_files", others))
                     if curves
                     else self.open_wizard((None, others[0], False))
                 ),
                 "Opening…",
             )
         elif others:
-            self.open_panel("inspector", others)
+            self.open_panel("inspector", methodcaller("open_files", others))
 
     def open_campaign(self, path: Path, page: str = "") -> Deferred:
         path = path.resolve()
@@ -136,7 +137,7 @@ class MainWindow(QMainWindow):
         tab.when_ready(show)
         return tab
 
-    def open_panel(self, name: str, paths: list[Path] | None = None) -> None:
+    def open_panel(self, name: str, use: Callable[[Any], object] | None = None) -> None:
         if name == "demo":
             self.tasks.run(
                 lambda task: load("slgui.gui.wizard.demo:make_demo")(), self._run_demo, "Preparing…"
@@ -147,8 +148,8 @@ class MainWindow(QMainWindow):
             tab = self._show(name, panel.title, lambda task: partial(host, panel, self.campaigns))
         else:
             tab = self._show(name, TOOLS[name].title, lambda task: load(TOOLS[name].panel))
-        if paths:
-            tab.when_ready(lambda widget: widget.open_files(paths))
+        if use:
+            tab.when_ready(use)
 
     def open_wizard(self, start: tuple[Any, Path | None, bool]) -> None:
         def wire(wizard: Any) -> None:

@@ -1,6 +1,6 @@
 """How a panel asks the main window for something, without knowing it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -27,9 +27,9 @@ def open_campaign(path: Path, page: str = "") -> None:
     navigation.campaign_wanted.emit(Path(path), page)
 
 
-def open_panel(name: str, files: Sequence[Path] = ()) -> None:
-    """Show a tool such as "backtest". `files` go to its `open_files`."""
-    navigation.panel_wanted.emit(name, list(files))
+def open_panel(name: str, use: Callable[[Any], object] | None = None) -> None:
+    """Show a tool such as "backtest". `use` is called with its widget, once that is ready."""
+    navigation.panel_wanted.emit(name, use)
 
 
 def new_campaign(

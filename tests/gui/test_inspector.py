@@ -1,3 +1,5 @@
+from unittest.mock import Mock
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -147,10 +149,14 @@ def test_the_preview_shows_only_for_an_experiment_with_a_curve(shown, tmp_path):
     assert preview.isHidden()
 
 
-def test_the_selected_curves_go_on_to_a_fit(panel, click, qtbot, tmp_path):
+def test_the_selected_curves_go_on_to_a_fit_as_corrected(panel, click, qtbot):
+    panel.inspector.controls.corrections.set_values({"sign": "flipped", "resistance": 50})
     with qtbot.waitSignal(navigation.panel_wanted) as wanted:
         click(panel, "Fit a mechanism")
-    assert wanted.args == ["simulator", [tmp_path / "drop" / "a.csv"]]
+    wanted.args[1](simulator := Mock())
+    (curve,), _, resistance = simulator.add_curves.call_args.args
+    assert (wanted.args[0], curve.name, resistance) == ("simulator", "a.csv", 50)
+    assert (curve.current.min(), curve.potential.max()) == pytest.approx((-2.1e-5, 0.5))
 
 
 @pytest.mark.parametrize("extra", [0, 1])

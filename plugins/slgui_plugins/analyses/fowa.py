@@ -14,12 +14,11 @@ from typing import ClassVar
 import numpy as np
 from pydantic import Field
 
-from slgui.api import FARADAY, Analysis, Chart, Curve, Findings, Floats, InputError, Mark
+from slgui.api import FARADAY, Analysis, Chart, Curve, Findings, Floats, InputError, Mark, setting
 from slgui_plugins.analyses.peaks import Peaks, PeakSettings, find_couple
 from slgui_plugins.analyses.sweeps import (
     ADVANCED,
     Celsius,
-    Diffusion,
     Electrons,
     Millimolar,
     Sweep,
@@ -38,19 +37,19 @@ _SHARES = (1.0, 0.9, 0.75, 0.6, 0.45, 0.3, 0.2, 0.1)
 
 
 class FootSettings(WaveSettings):
-    e0: float | None = Field(None, title="E0 (V)")
-    """Left empty, it comes from a curve without substrate, analysed along with this one."""
-    peak_current: float | None = Field(None, gt=0, title="Blank peak (A)")
-    """At the same scan rate. Left empty, it comes from that curve, or from the next two."""
-    catalyst: Millimolar = Field(None, title="Catalyst")
-    """With the diffusion coefficient and the area, it stands in for the peak without substrate."""
-    diffusion: Diffusion = None
-    """The catalyst's."""
     substrate: Millimolar = Field(None, title="Substrate")
     """Gives the second-order rate constant."""
     electrons: Electrons = 1
     """Taken from the electrode per turnover."""
-    scan_rate: float | None = Field(None, gt=0, title="Scan rate (V/s)")
+    e0: float | None = setting(None, "E° (V)", hint="from blank")
+    """Left empty, it comes from a curve without substrate, analysed along with this one."""
+    peak_current: float | None = setting(None, "Blank peak (A)", hint="from blank", gt=0)
+    """At the same scan rate. Left empty, it comes from that curve, or from the next two."""
+    catalyst: float | None = setting(None, "Catalyst", "mM", hint="not given", advanced=True, gt=0)
+    """With the diffusion coefficient and the area, it stands in for the peak without substrate."""
+    diffusion: float | None = setting(None, "D (cm²/s)", hint="not given", advanced=True, gt=0)
+    """The catalyst's."""
+    scan_rate: float | None = setting(None, "Scan rate (V/s)", advanced=True, gt=0)
     """Needed only if the file gives none."""
     temperature: Celsius = 25.0
     """Of the cell."""
@@ -74,7 +73,7 @@ class _Fit:
 class FootOfTheWave(Analysis):
     name = "fowa"
     title = "Foot of the wave (FOWA)"
-    help = "Gives a catalyst's turnover frequency and rate constant from the start of its wave."
+    help = "A catalyst's rate constant, from its curve with substrate and its blank without."
     outputs: ClassVar = {
         "turnover_frequency": "1/s",
         "rate_constant": "1/(M s)",
@@ -103,7 +102,7 @@ class FootOfTheWave(Analysis):
             notes.append(f"'{swept[0].name}' is taken as the curve without substrate.")
         if e0 is None or not peak:
             raise InputError(
-                "Choose the catalyst's curve without substrate as well, or give its E0 and peak."
+                "Select the catalyst's curve without substrate as well, or give its E° and peak."
             )
         u = (sweep.x - sweep.sign * e0) / thermal
         fit, matches = self._fit(sweep, u, peak / _PEAK)

@@ -26,7 +26,7 @@ Direction = Literal["automatic", "anodic", "cathodic"]
 
 
 class SweepSettings(Settings):
-    cycle: int | None = Field(None, ge=1, title="Cycle")
+    cycle: int | None = Field(None, ge=1, title="Cycle", json_schema_extra=ADVANCED)
     """Left empty: the first for peaks and the foot of the wave, else the last whole one."""
     lowest: float | None = Field(None, title="Look from (V)", json_schema_extra=ADVANCED)
     """Potentials below this are ignored."""
@@ -35,7 +35,7 @@ class SweepSettings(Settings):
 
 
 class WaveSettings(SweepSettings):
-    direction: Direction = Field("automatic", title="Wave")
+    direction: Direction = Field("automatic", title="Wave", json_schema_extra=ADVANCED)
     """Automatic takes the side with the larger current."""
 
 

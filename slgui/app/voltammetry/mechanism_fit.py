@@ -24,7 +24,7 @@ from slgui.plugin_host.registry import registry
 if TYPE_CHECKING:
     import pandas as pd
 
-__all__ = ["Estimate", "Fit", "estimates_table", "fit_mechanism", "simulated_like", "usually_free"]
+__all__ = ["Estimate", "Fit"]
 
 MOST_CURVES = 100
 
@@ -32,6 +32,27 @@ MOST_CURVES = 100
 def usually_free(mechanism: Mechanism) -> list[str]:
     """The potentials and rate constants."""
     return [q.name for q in mechanism.quantities.values() if q.field in ("E0", "k0", "kf", "kb")]
+
+
+def in_cell(mechanism: Mechanism, curves: Sequence[Curve], resistance: float) -> Mechanism:
+    """With the area that the curves were given, and a resistance that was not taken off them.
+
+    A resistance also bends the sweep itself, so it is simulated rather than corrected for.
+    """
+    known = {"area": curves[0].area, "resistance": resistance}
+    return mechanism.with_values({name: value for name, value in known.items() if value})
+
+
+def notes_of(curves: Sequence[Curve]) -> list[str]:
+    """Each note once, with the curves that it is about unless it is about all."""
+    names: dict[str, list[str]] = {}
+    for curve in curves:
+        for note in curve.notes:
+            names.setdefault(note, []).append(curve.name)
+    return [
+        note if len(own) == len(curves) else f"{', '.join(own)}: {note}"
+        for note, own in names.items()
+    ]
 
 
 def simulated_like(curve: Curve, mechanism: Mechanism, own: Mapping[str, float]) -> Curve:
@@ -45,7 +66,7 @@ def fit_mechanism(
     curves: Curve | Sequence[Curve],
     free: Sequence[str] | None = None,
     each: Sequence[Mapping[str, float]] | None = None,
-    corrections: Corrections | None = None,
+    corrections: Corrections | Mapping[str, object] | None = None,
     progress: Progress | None = None,
 ) -> Fit:
     """Find the `free` quantities that all the curves share, starting from the mechanism's values.
@@ -67,12 +88,15 @@ def fit_mechanism(
     given = {"scan_rate", *(m for own in each for name in own for m in mechanism.members(name))}
     if twice := [name for name in members if name in given or members.count(name) > 1]:
         raise InputError(f"'{twice[0]}' cannot be fitted: it already has its value for each curve.")
-    corrected = [(corrections or Corrections()).apply(curve) for curve in curves]
+    if not isinstance(corrections, Corrections):
+        corrections = Corrections.parse(corrections or {}, "The corrections")
+    corrected = [corrections.replace(resistance=0).apply(curve) for curve in curves]
+    mechanism = in_cell(mechanism, corrected, corrections.resistance)
     data = [Measured.of(c, mechanism, own) for c, own in zip(corrected, each, strict=True)]
     solver = registry().make(Simulator, DEFAULT_SIMULATOR)
     with blaming(solver):
         found = fit(solver, mechanism, free, data, np.random.default_rng(0), progress or Progress())
-    notes = [f"{curve.name}: {note}" for curve in corrected for note in curve.notes]
+    notes = notes_of(corrected)
     if any(len(curve.sweeps) > MOST_SWEEPS for curve in curves):
         notes.append(f"Only the first {MOST_SWEEPS // 2} cycles of a curve were fitted.")
     return replace(found, notes=(*found.notes, *notes))

@@ -1,12 +1,16 @@
 """Ready-made mechanisms, and editing one step by step."""
 
+import re
 from collections.abc import Collection, Iterator
 from importlib.resources import files
 from itertools import count
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
 from slgui.app.voltammetry.simulation import read_mechanism
+from slgui.core.curve import Curve
 from slgui.core.errors import InputError
 from slgui.core.mechanism import Mechanism, parse_equation
 from slgui.storage.files import write_bytes
@@ -20,12 +24,33 @@ STEPS = {
     "Catalytic step": "{last} + {other} -> {first} + {new}",
     "Dimerisation": "{last} + {last} -> {new}",
 }
+_OXIDATION = str.maketrans("OR", "RO")
 _REAGENT = 10.0
 """mM, for a new species that nothing makes."""
 
 
 def preset(name: str) -> Mechanism:
     return read_mechanism(Path(str(files("slgui_resources") / "mechanisms" / f"{name}.toml")))
+
+
+def suited_to(mechanism: Mechanism, curve: Curve) -> Mechanism:
+    """A preset, which is a reduction near 0 V, turned and moved to a measured curve's wave."""
+    change = curve.current - np.median(curve.current[: len(curve.current) // 50 + 1])
+    way = 1 if change.max() > -change.min() else -1
+    middle = curve.potential[np.argmax(way * change >= (way * change).max() / 2)]
+    data = mechanism.as_table()
+    first = next(reaction["E0"] for reaction in data["reaction"] if "E0" in reaction)
+    for reaction in data["reaction"]:
+        if "E0" in reaction:
+            reaction["E0"] = round(float(middle - way * (reaction["E0"] - first)), 3)
+        if way > 0:
+            equation = re.sub(r"(\w+) \+ e = (\w+)", r"\1 = \2 + e", reaction["equation"])
+            reaction["equation"] = equation.translate(_OXIDATION)
+    if way > 0:
+        data["species"] = {name.translate(_OXIDATION): own for name, own in data["species"].items()}
+    ends = [round(float(middle + side * way * 0.5), 2) for side in (-1, 1)]
+    data["sweep"] |= dict(zip(("start", "vertex"), ends, strict=True))
+    return Mechanism.parse(data, curve.name)
 
 
 def write_mechanism(mechanism: Mechanism, path: Path) -> None:

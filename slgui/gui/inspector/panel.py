@@ -1,6 +1,7 @@
 """The inspector on its own: any potentiostat's files, with no campaign."""
 
 from collections.abc import Hashable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import monotonic
@@ -9,6 +10,8 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app.voltammetry.curves import CurveFile, read_files
+from slgui.core.curve import Curve
+from slgui.core.errors import InputError
 from slgui.core.selection import Selection
 from slgui.gui import files, navigation
 from slgui.gui.inspector.dialogs import ColumnsDialog
@@ -44,7 +47,7 @@ class InspectorPanel(Pane):
         self._export.setEnabled(False)
         self.header.addWidget(button("Open files…", self._ask_files))
         self.header.addWidget(button("Open a folder…", self._ask_folder))
-        tip = "Opens the selected curves in the simulator, to get rate constants from a fit."
+        tip = "Opens the selected curves, as corrected, in the simulator, to get rate constants from a fit."
         self._fit = button("Fit a mechanism", self._fit_selected, tip=tip)
         self._fit.setEnabled(False)
         self.header.addWidget(self._fit)
@@ -116,10 +119,20 @@ class InspectorPanel(Pane):
         return [path for path, own in self._entries.items() if any(e.key in keys for e in own)]
 
     def _fit_selected(self) -> None:
-        if paths := self._selected_paths():
-            navigation.open_panel("simulator", paths)
-        else:
-            self.banner.say("First select the curves to fit.")
+        with self.banner.catching():
+            recipe = self.inspector.controls.recipe()
+            entries = [self.inspector.entries[key] for key in self.inspector.keys]
+            if all(entry.empty for entry in entries):
+                raise InputError("First select the curves to fit.")
+            resistance = recipe.corrections.resistance
+            recipe = replace(recipe, corrections=recipe.corrections.replace(resistance=0))
+
+            def hand_over(curves: list[Curve]) -> None:
+                navigation.open_panel("simulator", lambda to: to.add_curves(curves, (), resistance))
+
+            self.tasks.run(
+                lambda _: recipe.correct(c for e in entries for c in e.load()), hand_over
+            )
 
     def _map_selected(self) -> None:
         if paths := self._selected_paths():

@@ -45,7 +45,7 @@ class MechanismEditor(QWidget):
     def load(self, mechanism: Mechanism) -> None:
         """Start afresh with another mechanism."""
         self.mechanism = mechanism
-        self._build(usually_free(mechanism))
+        self._build([*usually_free(mechanism), *(self._rarely_known() if self._window else ())])
         self.changed.emit()
 
     def ticked(self) -> list[str]:
@@ -55,8 +55,16 @@ class MechanismEditor(QWidget):
     def follow(self, curves: Sequence[Curve]) -> None:
         """Measured curves bring their own sweeps, and the range in which E° is likely."""
         reached = [end for c in curves for end in (c.potential.min(), c.potential.max())]
+        if bool(curves) != bool(self._window):
+            for name in self._rarely_known():
+                self.rows[name].tick.setChecked(bool(curves))
         self._window = (min(reached), max(reached)) if curves else None
         self._show_values()
+
+    def _rarely_known(self) -> list[str]:
+        """Left at a guess, these would bend the rate constants of a fit to measured curves."""
+        shared = len({species.diffusion for species in self.mechanism.species.values()}) == 1
+        return ["capacitance", *["diffusion"] * shared]
 
     def edit(self, change: Callable[[Mechanism], Mechanism]) -> None:
         """A change that is refused leaves all as it was, and says why."""

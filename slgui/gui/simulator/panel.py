@@ -1,6 +1,7 @@
 """The voltammetry simulator: a mechanism on the left, and its curve, redrawn at once."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -11,10 +12,19 @@ from PySide6.QtCore import Qt
 from slgui.api import Curve, Mechanism
 from slgui.app.voltammetry import mechanisms
 from slgui.app.voltammetry.curves import curve_columns, read_files, write_columns
-from slgui.app.voltammetry.mechanism_fit import MOST_CURVES, Fit, fit_mechanism, simulated_like
+from slgui.app.voltammetry.mechanism_fit import (
+    MOST_CURVES,
+    Fit,
+    fit_mechanism,
+    in_cell,
+    notes_of,
+    simulated_like,
+)
 from slgui.app.voltammetry.simulation import read_mechanism, simulate_cv
 from slgui.core.corrections import Corrections
+from slgui.core.curve import SWEPT
 from slgui.core.errors import InputError
+from slgui.core.mechanism import Species
 from slgui.gui import files, navigation
 from slgui.gui.inspector.entries import prefix_for
 from slgui.gui.page import Pane
@@ -27,9 +37,6 @@ from slgui.gui.widgets import button, column, label, menu_button, row, scrolled,
 MECHANISMS = "Mechanisms (*.toml)"
 POINTS = 1024
 MOST_NAMED = 6
-_POOR = 0.05
-_SIZES = {"concentration", "diffusion", "area"}
-"""The quantities that set the height of a wave."""
 # Read here because the module is imported in the background, and the panel is not.
 PRESETS = [mechanisms.preset(name) for name in mechanisms.PRESETS]
 
@@ -47,6 +54,7 @@ class SimulatorPanel(Pane):
         self._lines: list[Any] = []
         self._drawn: object = None
         self._saved, self._outdated = PRESETS[0], False
+        self._preset: Mechanism | None = PRESETS[0]
         # A lane of its own, so that sliders answer while a fit runs.
         self._redraws = TaskBar.hidden(self)
         self._status = label("Preparing the solver. This is slow only the first time.", "muted")
@@ -59,7 +67,7 @@ class SimulatorPanel(Pane):
             "Start a simulated campaign…": self.start_campaign,
         }
         for widget in (
-            menu_button("Presets", {m.name: partial(self.load, m) for m in PRESETS}),
+            menu_button("Mechanism", {m.name: partial(self.choose, m) for m in PRESETS}),
             menu_button("More", actions),
             self.curves_button,
             self.fit_button,
@@ -68,7 +76,7 @@ class SimulatorPanel(Pane):
         controls = scrolled(self.editor)
         controls.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
         controls.setFixedWidth(62 * self.fontMetrics().horizontalAdvance("0"))
-        hint = label("Ticked quantities are the ones that a fit finds.", "muted")
+        hint = label("Tick what is unknown: a fit finds it.", "muted")
         self._forget = button("Clear the kept curves", self.forget, "link")
         keep = button("Keep this curve to compare", self.keep, "link")
         right = column(
@@ -83,11 +91,23 @@ class SimulatorPanel(Pane):
         self.measured.changed.connect(self._redraw)
         self._redraw()
 
+    def choose(self, preset: Mechanism) -> None:
+        """For measured curves, it is moved to their wave, and what is known of the cell stays."""
+        mechanism, old = preset, self.editor.mechanism
+        if curves := self.measured.curves:
+            mechanism = mechanisms.suited_to(preset, curves[0])
+            mechanism = mechanism.replace(electrode=old.electrode, temperature=old.temperature)
+            was, now = (next(filter(_dissolved, m.species.items())) for m in (old, mechanism))
+            amount = {f"concentration.{now[0]}": was[1].concentration}
+            mechanism = mechanism.with_values(amount | {"diffusion": was[1].diffusion})
+        self.load(mechanism)
+        self._preset = preset
+
     def load(self, mechanism: Mechanism) -> None:
         if self.unfinished():
             undo = ("Undo", partial(self.editor.load, self.editor.mechanism))
             self.banner.say("Your changed mechanism was replaced.", action=undo)
-        self._saved = mechanism
+        self._saved, self._preset = mechanism, None
         self.editor.load(mechanism)
 
     def unfinished(self) -> str:
@@ -100,7 +120,9 @@ class SimulatorPanel(Pane):
         for path in (path for path in paths if path.suffix.lower() == ".toml"):
             self.tasks.run(partial(lambda file, task: read_mechanism(file), path), self.load)
         if curves := [path for path in paths if path.suffix.lower() != ".toml"]:
-            self.tasks.run(partial(_read, curves), self._add_curves, "Reading the curves…")
+            self.tasks.run(
+                partial(_read, curves), lambda found: self.add_curves(*found), "Reading…"
+            )
         return True
 
     def ask_mechanism(self) -> None:
@@ -155,32 +177,31 @@ class SimulatorPanel(Pane):
             self.measured.show_fit(fit)
             text = f"Fitted, with a misfit of {fit.misfit:.2%} (rms) of the largest current."
             action = ("Undo", partial(self.editor.edit, lambda _: mechanism))
-            sized = {name.partition(".")[0] for name in free} & _SIZES
-            if fit.misfit > _POOR and not sized:
-                action = ("Fit the concentration too", partial(self._fit_size, mechanism))
             tone = "warning" if fit.notes else "success"
             self.banner.say(" ".join([text, *fit.notes]), tone, action)
 
         work = partial(fit_mechanism, mechanism, curves, free, each, None)
         self.tasks.run(work, fitted, "Fitting…", latest=True)
 
-    def _fit_size(self, mechanism: Mechanism) -> None:
-        """Fit again from the same start, with the concentration of what meets the electrode."""
-        couples = [name for s in mechanism.steps if s.electrons for name in s.left + s.right]
-        name = max(
-            [*couples, *mechanism.species], key=lambda n: mechanism.species[n].concentration > 0
-        )
-        self.editor.edit(lambda _: mechanism)
-        self.editor.rows[f"concentration.{name}"].tick.setChecked(True)
-        self.fit()
-
-    def _add_curves(self, found: tuple[list[Curve], list[str]]) -> None:
-        curves, notes = found
-        if len(self.measured.curves) + len(curves) > MOST_CURVES:
-            raise InputError(f"At most {MOST_CURVES} curves can be fitted together.")
-        self.measured.add(curves)
-        steps = "Set the concentrations and the area, tick what is unknown, and press Fit."
-        self.banner.say(" ".join([*notes[:3], steps]), "warning" if notes else "info")
+    def add_curves(
+        self, corrected: Sequence[Curve], problems: Sequence[str] = (), resistance: float = 0.0
+    ) -> None:
+        """Anodic current is positive in them, and `resistance` has not been taken off."""
+        curves = [curve for curve in corrected if curve.technique in SWEPT]
+        others = [f"{c.name} is not a CV or LSV." for c in corrected if c.technique not in SWEPT]
+        notes = [*problems, *others, *notes_of(curves)]
+        with self.banner.catching():
+            if not curves:
+                raise InputError(notes[0] if notes else "There is no curve in that folder.")
+            if len(self.measured.curves) + len(curves) > MOST_CURVES:
+                raise InputError(f"At most {MOST_CURVES} curves can be fitted together.")
+            first = not self.measured.curves
+            self.measured.add([replace(curve, notes=()) for curve in curves])
+            if first and self._preset and not self.unfinished():
+                self.choose(self._preset)
+            self.editor.edit(lambda mechanism: in_cell(mechanism, curves, resistance))
+            steps = "Choose the mechanism, enter the concentrations and the area, and press Fit."
+            self.banner.say(" ".join([steps, *notes[:3]]), "warning" if notes else "info")
 
     def _redraw(self) -> None:
         curves = self.measured.curves
@@ -241,11 +262,11 @@ class SimulatorPanel(Pane):
         self._lines = [draw(c, "" if i else "Simulated", **style) for i, c in enumerate(simulated)]
 
 
+def _dissolved(entry: tuple[str, Species]) -> bool:
+    return entry[1].concentration > 0
+
+
 def _read(paths: list[Path], task: Task) -> tuple[list[Curve], list[str]]:
     found = list(read_files(paths, progress=task))
     curves = [Corrections().apply(curve) for file in found for curve in file.curves]
-    notes = [file.problem for file in found if file.problem]
-    notes += [f"{c.name} is not a CV or LSV." for c in curves if c.technique not in ("CV", "LSV")]
-    if not (swept := [curve for curve in curves if curve.technique in ("CV", "LSV")]):
-        raise InputError(notes[0] if notes else "There is no curve in that folder.")
-    return swept, notes + [f"{curve.name}: {note}" for curve in swept for note in curve.notes]
+    return curves, [file.problem for file in found if file.problem]

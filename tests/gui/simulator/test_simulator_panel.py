@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import pytest
 from PySide6.QtCore import Qt
 
@@ -56,12 +58,20 @@ def test_a_mechanism_built_by_clicks_is_fitted_to_a_dropped_file(panel, qtbot, t
     assert not panel.measured.isTabEnabled(1), "the fit no longer describes the mechanism"
 
 
-def test_a_wave_of_another_height_is_offered_a_fit_of_its_concentration(panel, tmp_path):
-    measured = simulate_cv(preset("e").with_values({"concentration.O": 5}))
-    write_columns(curve_columns([measured]), tmp_path / "scan.csv")
-    panel.open_files([tmp_path / "scan.csv"])
+def test_an_oxidation_far_from_zero_gives_its_rate_constant_with_no_typing(panel):
+    species = {"R": {"concentration": 1, "diffusion": 6e-6}, "O": {"diffusion": 6e-6}, "Z": {}}
+    truth = {
+        "species": species,
+        "reaction": [
+            {"equation": "R = O + e", "E0": 0.8, "k0": 0.02},
+            {"equation": "O -> Z", "kf": 2},
+        ],
+        "sweep": {"start": 0.4, "vertex": 1.2, "scan_rate": 0.5},
+        "electrode": {"area": 0.02, "capacitance": 3e-5, "resistance": 200},
+    }
+    panel.add_curves([replace(simulate_cv(truth, 300), area=0.02)], resistance=200)
+    panel.choose(preset("ec"))
+    panel.fit_button.click()
     settle()
-    for button in (panel.fit_button, panel.banner.button):
-        button.click()
-        settle()
-    assert panel.editor.mechanism.species["O"].concentration == pytest.approx(5, rel=1e-3)
+    assert [r.equation for r in panel.editor.mechanism.reactions] == ["R = O + e", "O -> Z"]
+    assert panel.editor.mechanism.reactions[1].kf == pytest.approx(2, rel=0.02)
