@@ -9,8 +9,6 @@ import pandas as pd
 from slgui.api import Acquisition, Analysis, Instrument, Model
 from slgui.app import molecules
 from slgui.app.planning import make_planner, size
-from slgui.app.voltammetry.campaign_curves import reanalyse
-from slgui.app.voltammetry.curve_objectives import output_of
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment, Result
@@ -31,6 +29,8 @@ def checked(design: Design, candidates: pd.DataFrame | None, old: Design | None 
             registry().make(kind, chosen)
     for objective in design.objectives:
         if objective.analysis and (old is None or objective not in old.objectives):
+            from slgui.app.voltammetry.curve_objectives import output_of
+
             registry().make(Analysis, objective.analysis)
             output_of(objective)
     if old is None or design.model != old.model:
@@ -49,6 +49,8 @@ def change_design(
     store: Store, record: Record, design: Design, tables: Mapping[str, pd.DataFrame | None]
 ) -> None:
     """From the state `record`. `tables` replace those stored, and are in the new units."""
+    from slgui.app.voltammetry.campaign_curves import reanalyse
+
     old, tables = record.design, dict(tables)
     units = _changed_units([*store.designs(), old], design)
     for name in ("candidates", "replay"):
@@ -70,7 +72,9 @@ def change_design(
             change.put_table(name, table)
         if units.keys() & {objective.name for objective in design.objectives}:
             for key, answer in change.record.all(ANSWER).items():
-                if answer.startswith(("<", ">")):  # what 'n.d.' stood for, in the old unit
+                if (
+                    key.startswith("word:") and not answer.isalpha()
+                ):  # what 'n.d.' stood for, in the old unit
                     change.put(ANSWER, key, None)
         experiments = [_converted(e, units) for e in change.record.experiments]
         change.put_experiments(reanalyse(change, design, experiments))

@@ -78,12 +78,13 @@ class Formula:
     def value(self, columns: Mapping[str, Any]) -> Any:
         """The result for numbers or arrays given by name; true or false for a comparison."""
         holds: Any = True
-        if not self.is_comparison:
-            with np.errstate(all="ignore"):
+        with np.errstate(all="ignore"):
+            if not self.is_comparison:
                 return self._value(self.tree, columns)
-        for comparison, left, right in self._sides(columns):
-            slack = TOLERANCE * np.maximum(abs(left), abs(right))
-            holds = holds & _COMPARISONS[comparison](left - right, slack)
+            for comparison, left, right in self._sides(columns):
+                # A ratio over zero is beyond every limit; an infinite slack would let it pass.
+                slack = np.nan_to_num(TOLERANCE * np.maximum(abs(left), abs(right)), posinf=0)
+                holds = holds & _COMPARISONS[comparison](left - right, slack)
         return holds
 
     def differences(self, columns: Mapping[str, Any]) -> list[tuple[int, Any]]:

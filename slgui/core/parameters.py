@@ -69,6 +69,8 @@ class Number(_Parameter):
             raise ValueError(f"min ({self.min:g}) is above max ({self.max:g}).")
         elif self.step and 0 < self.max - self.min < self.step * (1 - TOLERANCE):
             raise ValueError(f"the step ({self.step:g}) is wider than the range.")
+        elif not (self.max - self.min) / (self.step or 1e15) < 1e15:
+            raise ValueError("the range is too wide, or its step too fine.")
         if self.log and self.span[0] <= 0:
             raise ValueError("a log scale needs values above zero.")
         return self
@@ -135,7 +137,7 @@ class Mixture(_Parameter):
 
     kind: Literal["mixture"] = "mixture"
     components: tuple[Name, ...] = Field(min_length=2)
-    step: float | None = Field(None, gt=0, le=1)
+    step: float | None = Field(None, ge=1e-9, le=1)
     max_components: int | None = Field(None, ge=1)
     min_present: float = Field(0.0, ge=0, le=1)
     """A component is either absent or at least this fraction."""

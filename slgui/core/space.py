@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 import numpy as np
@@ -44,13 +44,23 @@ class Space(Value):
         for text in self.constraints:
             if not (formula := self.formula(text)).is_comparison or not formula.names:
                 raise ValueError(f"the constraint '{text}' needs a parameter and <=, >= or =.")
+            self._require_controlled(self._column_of(name) for name in formula.names)
             self._check_fractions(formula.names, formula.sum_limits, f"the constraint '{text}'")
         for combination in self.forbidden:
             if not combination:
                 raise ValueError("a forbidden combination names no parameter.")
             for column, banned in combination.items():
                 self._check_ban(column, banned)
+            self._require_controlled(combination)
         return self
+
+    def _column_of(self, name: str) -> str:
+        return self._descriptors().get(name, (name,))[0]
+
+    def _require_controlled(self, columns: Iterable[str]) -> None:
+        for column in columns:
+            if not self.parameter(column).controlled:
+                raise ValueError(f"'{column}' is only recorded, so no rule can hold it.")
 
     def _check_fractions(self, names: Sequence[str], limits: Sequence[float], rule: str) -> None:
         """A limit of 30 on a fraction was meant in percent, and would silently rule out nothing."""

@@ -32,7 +32,6 @@ MIGRATIONS = (
         "CREATE TABLE entries (place INTEGER PRIMARY KEY, seq INTEGER NOT NULL REFERENCES log,"
         " kind TEXT NOT NULL, key TEXT NOT NULL, value TEXT)",
         "CREATE INDEX entries_by_seq ON entries (seq)",
-        "CREATE INDEX entries_by_key ON entries (kind, key, seq)",
         "CREATE TABLE blobs (hash TEXT PRIMARY KEY, data BLOB NOT NULL)",
     ),
 )
@@ -73,34 +72,22 @@ class Transaction:
         rows = self._execute("SELECT * FROM log WHERE seq >= ? ORDER BY seq", (start,))
         return [LogEntry(seq, datetime.fromisoformat(time), *rest) for seq, time, *rest in rows]
 
-    def entries(self, seq: int, log: Sequence[LogEntry]) -> list[Entry]:
-        """Those after change `seq`, whose `log` is given; a ValueError if they are not as saved."""
+    def changes(self, after: int, log: Sequence[LogEntry]) -> list[list[Entry]]:
+        """The entries of each change in `log`; a ValueError if they are not as they were saved."""
         query = "SELECT seq, kind, key, value FROM entries WHERE seq > ? ORDER BY seq, place"
         changes: dict[int, list[Entry]] = defaultdict(list)
-        for number, kind, key, value in self._execute(query, (seq,)):
+        for number, kind, key, value in self._execute(query, (after,)):
             changes[number].append((kind, key, value))
-        if list(changes) != list(range(seq + 1, seq + 1 + len(log))):
+        if list(changes) != list(range(after + 1, after + 1 + len(log))):
             raise ValueError("a change is missing")
         for (number, entries), change in zip(changes.items(), log, strict=True):
-            if (change.seq, change.checksum) != (number, _checksum(entries)):
+            if (change.seq, change.checksum) != (number, _checksum(entries, change.undoes)):
                 raise ValueError(f"change {number} is not as it was saved")
-        return [entry for entries in changes.values() for entry in entries]
-
-    def versions(self, kind: str, key: str) -> list[tuple[int, str | None]]:
-        query = "SELECT seq, value FROM entries WHERE kind = ? AND key = ? ORDER BY seq"
-        return self._execute(query, (kind, key)).fetchall()
-
-    def replaced_by(self, seq: int) -> list[Entry]:
-        """What the entries of one change held before it."""
-        query = """SELECT kind, key, (
-                SELECT value FROM entries WHERE kind = e.kind AND key = e.key AND seq < e.seq
-                ORDER BY seq DESC LIMIT 1
-            ) FROM entries e WHERE seq = ? ORDER BY place"""
-        return self._execute(query, (seq,)).fetchall()
+        return list(changes.values())
 
     def append(self, what: str, entries: Sequence[Entry], undoes: int | None = None) -> None:
         now, version = datetime.now(UTC).isoformat(), slgui.__version__
-        row = (now, _user(), what, undoes, version, _checksum(entries))
+        row = (now, _user(), what, undoes, version, _checksum(entries, undoes))
         seq = self._execute("INSERT INTO log VALUES (NULL, ?, ?, ?, ?, ?, ?)", row).lastrowid
         rows = ((seq, *entry) for entry in entries)
         self._execute_many("INSERT INTO entries VALUES (NULL, ?, ?, ?, ?)", rows)
@@ -117,8 +104,9 @@ class Transaction:
         return digest
 
 
-def _checksum(entries: Sequence[Entry]) -> int:
-    return zlib.crc32("\0".join(part or "" for entry in entries for part in entry).encode())
+def _checksum(entries: Sequence[Entry], undoes: int | None) -> int:
+    parts = [str(undoes or ""), *(part or "" for entry in entries for part in entry)]
+    return zlib.crc32("\0".join(parts).encode())
 
 
 def is_campaign(path: Path) -> bool:

@@ -3,14 +3,13 @@
 import json
 from collections.abc import Iterator
 from contextlib import contextmanager
+from itertools import chain
 from pathlib import Path
 from threading import local
 
 from slgui.core.design import Design
 from slgui.core.errors import FileError, InputError
-from slgui.core.experiment import Experiment
 from slgui.storage.campaign_file import LogEntry, Transaction, creation, transaction
-from slgui.storage.packing import unpack_experiment
 from slgui.storage.record import Change, Record
 
 
@@ -52,39 +51,41 @@ class Store:
                 raise InputError(f"There is nothing to {'redo' if redo else 'undo'}.")
             seq, original = stack[-1]
             what = f"{'Redid' if redo else 'Undid'}: {original.what}"
-            writing.append(what, writing.replaced_by(seq), undoes=seq)
+            with self._intact():
+                changes = writing.changes(0, record.log)
+            before = {(kind, key): text for kind, key, text in chain(*changes[: seq - 1])}
+            restored = [(kind, key, before.get((kind, key))) for kind, key, _ in changes[seq - 1]]
+            writing.append(what, restored, undoes=seq)
         return original
-
-    def versions(self, id: str) -> list[tuple[LogEntry, Experiment | None]]:
-        """Every state that an experiment has had, with the change that gave it."""
-        with transaction(self.path) as reading:
-            log = self._catch_up(reading).log
-            return [
-                (log[seq - 1], unpack_experiment(json.loads(text)) if text else None)
-                for seq, text in reading.versions("experiment", id)
-            ]
 
     def designs(self) -> list[Design]:
         """Every design that the campaign has had, oldest first."""
-        with transaction(self.path) as reading:
-            stored = reading.versions("design", "")
-        return [Design.parse(json.loads(text), "An earlier design") for _, text in stored if text]
+        with transaction(self.path) as reading, self._intact():
+            entries = chain(*reading.changes(0, reading.log()))
+            stored = [text for kind, _, text in entries if kind == "design" and text]
+        return [Design.parse(json.loads(text), "An earlier design") for text in stored]
 
     def _catch_up(self, reading: Transaction) -> Record:
         known = self._known
-        try:
+        with self._intact():
             log = reading.log(start=known.seq)
             if known.log and log[:1] == [known.log[-1]]:
                 log = log[1:]
             elif known.log:  # another copy was put in the file's place
                 known, log = Record(self._blob), reading.log()
-            record = known.after(log, reading.entries(known.seq, log)) if log else known
-        except (ValueError, TypeError, AttributeError) as error:
-            raise FileError(f"'{self.path}' is damaged ({error}). Use a backup copy.") from error
-        if record.design is None:
-            raise FileError(f"'{self.path}' is damaged: it has no design. Use a backup copy.")
+            changes = reading.changes(known.seq, log)
+            record = known.after(log, chain(*changes)) if log else known
+            if record.design is None:
+                raise ValueError("it has no design")
         self._known = record
         return record
+
+    @contextmanager
+    def _intact(self) -> Iterator[None]:
+        try:
+            yield
+        except (ValueError, TypeError, AttributeError) as error:
+            raise FileError(f"'{self.path}' is damaged ({error}). Use a backup copy.") from error
 
     def _blob(self, digest: str) -> bytes:
         # A second connection would wait for this thread's own change to end.

@@ -212,7 +212,6 @@ def test_a_batch_can_be_edited_added_to_and_replicated(create):
     table = campaign.experiments()
     assert table.a[[0, 2, 3]].tolist() == [3.21, 11, 3.21]
     assert table.batch.tolist() == [1] * 4
-    assert campaign.store.versions(first.id)[0][1] == first
     assert len(campaign.suggest(3)) == 3
 
 

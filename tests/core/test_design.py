@@ -6,6 +6,7 @@ from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.formula import parse_formula
 from slgui.core.parameters import Number
+from slgui.core.space import Space
 
 T = {"name": "T", "kind": "number", "min": 90, "max": 120}
 BASE = {"name": "base", "kind": "choice", "values": ["KOAc", "None"]}
@@ -111,3 +112,16 @@ def test_ratios_and_weighted_sums_of_fractions_may_exceed_one():
     rules = ["Ni / Fe <= 3", "59 * Ni + 56 * Fe <= 57", "T - Ni <= 100"]
     row = pd.DataFrame({"T": [90], "Ni": [0.3], "Fe": [0.7], "Co": [0]})
     assert design(T, METALS, constraints=rules).allows(row).all()
+
+
+def test_a_ratio_over_zero_is_beyond_every_limit():
+    numbers = [{"name": name, "kind": "number", "min": 0, "max": 1} for name in "ab"]
+    space = Space.parse({"parameter": numbers, "constraints": ["a / b <= 2"]})
+    assert space.allows(pd.DataFrame({"a": [1, 1, 0], "b": [0.5, 0, 1]})).tolist() == [1, 0, 1]
+
+
+@pytest.mark.parametrize("rule", [{"constraints": ["a + b < 1"]}, {"forbid": [{"b": 1}]}])
+def test_no_rule_can_hold_what_is_only_recorded(rule):
+    a = {"name": "a", "kind": "number", "min": 0, "max": 1}
+    with pytest.raises(InputError, match="'b' is only recorded"):
+        Space.parse({"parameter": [a, a | {"name": "b", "controlled": False}], **rule})

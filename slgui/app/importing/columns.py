@@ -1,5 +1,6 @@
 """Which column of a results sheet is which, with what the campaign remembers of earlier sheets."""
 
+import re
 from collections.abc import Mapping
 
 import numpy as np
@@ -7,8 +8,10 @@ import numpy as np
 from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError
+from slgui.core.objective import Objective
 from slgui.core.parameters import Choice, Mixture
 from slgui.core.text import fold
+from slgui.core.value import Floats
 from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions, with_blank_levels
 from slgui.storage.sheets.entries import Entry, find_fields, read_entries
@@ -17,10 +20,14 @@ from slgui.storage.sheets.questions import ANSWER, Answers
 from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import bound_header, read_results
 from slgui.storage.sheets.roles import FIELDS
-from slgui.storage.sheets.sheet import Column, Sheet
+from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 HEADER = "import-header"
 """A kind of record: a name, by the header that holds it."""
+_SAMPLES = re.compile(
+    r"(sample|probe|experiment|expt?|reaction|rxn|run|entry|injection|vial)?\.?"
+    r"(name|label|code|id|no|number)?|column[a-z]"
+)
 
 
 def _names(design: Design) -> list[str]:
@@ -62,8 +69,9 @@ def to_remember(answers: Answers) -> dict[tuple[str, str], str]:
     return kept
 
 
-def find_columns(reading: Reading, design: Design) -> tuple[dict[str, Column], dict[str, Column]]:
+def find_columns(reading: Reading, record: Record) -> tuple[dict[str, Column], dict[str, Column]]:
     """The design's columns and the fields of an experiment, each by name."""
+    design = record.design
     sheet, measured = reading.sheet, [objective.name for objective in design.measured_objectives]
     if sheet.grid:
         values = sheet.columns[1]
@@ -80,6 +88,9 @@ def find_columns(reading: Reading, design: Design) -> tuple[dict[str, Column], d
     def spare() -> list[Column]:
         return [column for column in reading.unused if column not in fields.values()]
 
+    if "id" not in fields and (named := [c for c in spare() if _names_samples(c, record)]):
+        fields["id"] = named[0]
+        reading.remarks.append(f"Column '{named[0].header}' is read as id.")
     if len(measured) == 1 and measured[0] not in reading.used and "well" in fields:
         # The NIMBUS workflow's results file has fixed headers.
         for column in spare():
@@ -111,6 +122,27 @@ def find_columns(reading: Reading, design: Design) -> tuple[dict[str, Column], d
     return dict(reading.used), fields
 
 
+def _names_samples(column: Column, record: Record) -> bool:
+    """As 'Sample Name' in an instrument's report. 'Repeat of' also holds ids, but of others."""
+    labels = _SAMPLES.fullmatch(fold(column.header))
+    return bool(labels) and any(record.issued(cell_text(c).upper()) for c in column.distinct)
+
+
+def _other_scale(record: Record, objective: Objective, values: Floats) -> list[str]:
+    """Bare numbers may be mV for V, or fractions for percentages."""
+    recorded = (e.results.get(objective.name) for e in record.finished)
+    old = [abs(result.value) for result in recorded if result and result.value]
+    new = np.abs(values[np.abs(values) > 0])
+    if min(len(old), len(new)) < 3:
+        return []
+    if new.min() < 100 * max(old) and 30 * new.max() > np.median(old):
+        return []
+    return [
+        f"{objective.name} is about {np.median(new):.3g} here, and was about {np.median(old):.3g} "
+        "so far. If the sheet is in another unit, write that in its header."
+    ]
+
+
 def entries_of(
     reading: Reading, record: Record, columns: Mapping[str, Column], fields: Mapping[str, Column]
 ) -> tuple[list[Entry], Rounding]:
@@ -125,6 +157,7 @@ def entries_of(
         read = results[objective.name] = read_results(reading, column, objective, signs)
         if not objective.unit and (unit := read.unit):
             reading.remarks.append(f"{objective.name} has no unit, so it is recorded in {unit}.")
+        reading.cautions += _other_scale(record, objective, read.values)
     conditions = read_conditions(reading, design, columns)
     if not fields.keys() & {"id", "well"}:  # with those, an empty cell changes nothing
         conditions = with_blank_levels(reading, design, conditions)

@@ -26,7 +26,7 @@ from slgui.storage.sheets.source import Source, open_sheet
 
 Kind = Literal["matched", "added", "corrected", "skipped"]
 KINDS: tuple[Kind, ...] = ("matched", "added", "corrected", "skipped")
-_LOGGED = 10
+_LOGGED = 2000
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Preview:
     remarks: tuple[str, ...] = ()
     """What was skipped around the table, or read otherwise than it is written."""
     cautions: tuple[str, ...] = ()
-    """Those of the remarks that say where a result may be left out, or be another's."""
+    """Those of the remarks that say where a result may be left out, misread or another's."""
     design: Design | None = None
     """The design with the sheet's new levels, if it has any."""
     memory: Mapping[tuple[str, str], Any] = field(default_factory=dict)
@@ -159,7 +159,7 @@ def preview_typed(
 
 def _preview(record: Record, reading: Reading, typed: bool = False) -> Preview:
     sheet, design = reading.sheet, record.design
-    named, fields = columns.find_columns(reading, design)
+    named, fields = columns.find_columns(reading, record)
     matches: list[Match] = []
     rounding = Rounding()
     if not reading.open_questions:

@@ -13,7 +13,7 @@ from slgui.gui.widgets import Combo, column, label, row
 if TYPE_CHECKING:
     from slgui.app.tables import Question
 
-_BOUNDS = {"<": "below a limit…", ">": "above a limit…"}
+_BOUNDS = {"<": "below a limit…", ">": "above a limit…", "=": "a number…"}
 
 
 class _Row(QWidget):
@@ -23,12 +23,14 @@ class _Row(QWidget):
         super().__init__()
         self.text = label(question.text, wrap=True)
         titles = {"": "Choose…", **question.choices, **(_BOUNDS if question.limit else {})}
-        bounded = bool(question.limit and answer and answer[0] in _BOUNDS)
+        bounded = bool(question.limit and answer and answer not in question.choices)
+        if answer and bounded and answer[0] not in _BOUNDS:
+            answer = f"={answer}"
         self.choice = Combo(titles, answer[0] if answer and bounded else answer)
         self.choice.setFixedWidth(330)
         self.choice.setAccessibleName(question.text)
         self.limit = QLineEdit(answer[1:] if answer and bounded else "")
-        self.limit.setPlaceholderText("limit")
+        self.limit.setPlaceholderText("number")
         self.limit.setFixedWidth(70)
         layout = row(self.text, self.limit, self.choice)
         layout.setStretch(0, 1)
@@ -52,7 +54,7 @@ class _Row(QWidget):
         if not self._bounded:
             return self.choice.value() or None
         limit = self.limit.text().strip()
-        return self.choice.value() + limit if limit else None
+        return self.choice.value().strip("=") + limit if limit else None
 
 
 class QuestionForm(QWidget):

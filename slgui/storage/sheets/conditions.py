@@ -23,6 +23,7 @@ NOTHING = frozenset(("nan", "n/a", "na", "#n/a", "null", "-", "--"))
 """Folded words that stand for an empty cell among numbers."""
 SUM_TOLERANCE = 0.025
 """How far from 1 the rounded fractions of a mixture may add up."""
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NEW_LEVEL = "new"
 BLANK = "none"
 """The level that an empty cell stands for, as where no additive was used."""
@@ -57,6 +58,10 @@ def _forms(text: str) -> list[object]:
         forms.append(written.comma if written.point is None else written.point)
     elif date := re.fullmatch(r"(?:\d{4}-)?(\d\d?)[-/](\d\d?)", text):
         forms.append(frozenset(map(int, date.groups())))
+    elif (date := re.fullmatch(r"(\d\d?)[-. ]+(\w{3})", text.lower())) and date[2] in _MONTHS:
+        forms.append(frozenset((int(date[1]), _MONTHS.index(date[2]) + 1)))
+    elif serial := re.fullmatch(r"([a-z]{3})[-_ ]?(\d+)", plain(text).lower()):
+        forms.append((serial[1], serial[2]))
     return forms
 
 

@@ -59,7 +59,8 @@ def read_large(text: str, name: str, expected: Expected | None) -> Sheet | None:
     if mark == "." and sheet.has_decimal_commas:
         return None
     first, rest = columns[0].filled, np.any([c.filled for c in columns[1:]], axis=0)
-    return sheet if first.all() and rest.all() and not may_label_other_rows(columns[0]) else None
+    plain = first.all() and rest.all() and not may_label_other_rows(columns[0], head.headers)
+    return sheet if plain else None
 
 
 def _holds_numbers(column: Column, mark: str) -> bool:

@@ -14,7 +14,7 @@ from slgui.core.units import header_unit, is_unit
 from slgui.core.wells import row_name
 from slgui.storage.sheets.formulas import unguard
 from slgui.storage.sheets.numbers import Cell, is_number
-from slgui.storage.sheets.other_rows import filled_cells, mostly_numbers, other_rows
+from slgui.storage.sheets.other_rows import OTHER_HEADER, filled_cells, mostly_numbers, other_rows
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 Rows = Sequence[Sequence[Cell]]
@@ -42,6 +42,11 @@ def find_table(rows: Rows, name: str, expected: Expected | None = None) -> Sheet
     filled = cells != ""
     keep = filled.any(axis=1)
     for row, why in other_rows(cells, filled, headers).items():
+        if why == OTHER_HEADER:
+            raise InputError(
+                f"{name}, row {lines[row]} starts another table, with other columns or units. "
+                "Give both the same header, or save them apart."
+            )
         keep[row] = False
         if why:
             skipped.append(f"Row {lines[row]}, {why}: {quoted(cells[row])}")

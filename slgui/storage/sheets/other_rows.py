@@ -3,15 +3,18 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from slgui.core.text import clean, fold
+from slgui.core.units import split_header
 from slgui.storage.sheets.numbers import Cell, is_number
 from slgui.storage.sheets.sheet import Column, cell_text
 
+OTHER_HEADER = "another header"
 _SUMMARY = re.compile(
     r"(grand |sub)?(means?|averages?|avg|totals?|sum|median|std?\.? ?dev\w*|standard deviation"
     r"|mittelwert|summe|gesamt|moyenne|promedio)(?:[.:]?| of .*|(?P<more>[ (].*))",
@@ -35,11 +38,11 @@ def is_summary(label: str) -> bool:
     return bool(_SUMMARY.fullmatch(label))
 
 
-def may_label_other_rows(column: Column) -> bool:
+def may_label_other_rows(column: Column, headers: Sequence[str]) -> bool:
     """Whether `other_rows` might find anything, where this is the first of several filled cells."""
     kinds = "|".join(kind.pattern for kind in (_SUMMARY, _STATISTIC, _DECORATION))
-    header = re.escape(column.header.partition(" (")[0])
-    labels = rf"\n *(?:{kinds}|{header}(?: \(.*)?) *\n|: *\n"
+    names = "|".join(re.escape(split_header(header)[0]) for header in headers)
+    labels = rf"\n *(?:{kinds}|(?:{names})(?: ?[(\[/].*)?) *\n|: *\n"
     return bool(re.search(labels, f"\n{column.typed}\n", re.IGNORECASE))
 
 
@@ -51,9 +54,10 @@ def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) ->
     first, counts = filled.argmax(axis=1), filled.sum(axis=1)
     labels = cells[np.arange(len(cells)), first].tolist()
     times, usual = Counter(labels), np.median(counts[used])
-    suspects = {label for label in times if isinstance(label, str) and _suspect(label, headers)}
+    names = [_name(header) for header in headers]
+    suspects = {label for label in times if isinstance(label, str) and _suspect(label, names)}
     numeric = [mostly_numbers(column) for column in cells[used[:50]].T]
-    names = {fold(header) for header in headers if header}
+    several = sum(map(bool, names)) > 1
     gaps = np.flatnonzero(counts[: used[-1]] == 0)
     footer = gaps[-1] if len(gaps) and gaps[-1] > used[0] else len(cells)
     summed = any(is_summary(clean(cell_text(labels[row]))) for row in used[-8:])
@@ -64,8 +68,8 @@ def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) ->
         last = at_end and times[labels[row]] == 1
         if all(map(_DECORATION.fullmatch, texts)):
             return ""
-        if len(names) > 1 and set(map(fold, texts)) == names:
-            return "the header again"
+        if several and (heading := _heading([*map(cell_text, cells[row])], headers, numeric)):
+            return heading
         if summary := _SUMMARY.fullmatch(text):
             plain = not summary["more"]
             if misplaced or (sparse and (plain or last)) or (last and plain):
@@ -75,7 +79,7 @@ def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) ->
             return (
                 "a summary" if last and (misplaced or beside or counts[row] < usual - 1) else None
             )
-        if len(names) < 2 or is_number(text) or not text or (counts[row] > 1 and text[0].isdigit()):
+        if not several or is_number(text) or not text or (counts[row] > 1 and text[0].isdigit()):
             return None
         prose = text[:2] in ("# ", "* ") or (text.count(" ") > 1 and usual > 2)
         alone = counts[row] == 1 and (misplaced or prose)
@@ -93,10 +97,27 @@ def other_rows(cells: NDArray[Any], filled: NDArray[Any], headers: list[str]) ->
     return dict(reversed(other.items()))
 
 
-def _suspect(label: str, headers: list[str]) -> bool:
+def _name(header: str) -> str:
+    return fold(split_header(clean(header))[0])
+
+
+def _heading(texts: list[str], headers: list[str], numeric: list[bool]) -> str | None:
+    """Rows below a header with other columns or units would be read under the wrong ones."""
+    if [*map(fold, texts)] == [*map(fold, headers)]:
+        return "the header again"
+    names = {*map(_name, headers)} - {""}
+    named = [pair for pair in zip(texts, headers, strict=True) if _name(pair[0]) in names]
+    moved = any(fold(text) != fold(header) for text, header in named)
+    words = any(compress(texts, numeric)) and not any(map(is_number, texts))
+    return OTHER_HEADER if len(named) > 1 and moved and words else None
+
+
+def _suspect(label: str, names: list[str]) -> bool:
     if label[:1].isdigit() and label[-1].isdigit():
         return False
     text = clean(label)
-    if not text or text in headers or " " in text or text[0] in "#*" or text.endswith(":"):
+    if not text or " " in text or text[0] in "#*" or text.endswith(":"):
+        return True
+    if re.split(r"[(\[/]", text)[0].casefold().replace("_", "") in names:
         return True
     return any(kind.fullmatch(text) for kind in (_SUMMARY, _STATISTIC, _DECORATION))

@@ -19,12 +19,12 @@ class Question:
     choices: Mapping[str, str]
     """Each answer, with its meaning in words."""
     limit: bool = False
-    """A bound, such as '<5', is an answer too."""
+    """A number or a bound, such as '<5', is an answer too."""
 
     def __str__(self) -> str:
         choices = [f"{answer} ({meaning})" for answer, meaning in self.choices.items()][:12]
         if self.limit:
-            choices.append("a bound such as <5")
+            choices.append("a number, or a bound such as <5")
         example = f'--answer "{self.key}={next(iter(self.choices))}"'
         return (
             f"{self.text} Settle it with an option like {example}. Answers: {'; '.join(choices)}."

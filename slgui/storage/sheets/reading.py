@@ -64,7 +64,7 @@ class Reading:
     remarks: list[str] = field(default_factory=list)
     """What was read otherwise than it is written."""
     cautions: list[str] = field(default_factory=list)
-    """Where a result may be left out or be another's, so that it must not go unseen."""
+    """Where a result may be left out, misread or another's, so that it must not go unseen."""
     used: dict[str, Column] = field(default_factory=dict)
     """By the name that it was found for, each column."""
 
@@ -84,7 +84,7 @@ class Reading:
         answer = self.answers.get(key)
         if answer is None or answer in choices:
             return answer
-        if limit and (written := parse_number(answer)) and written.bound:
+        if limit and (written := parse_number(answer)) and not written.bracketed:
             return answer
         raise unknown(f"answer to '{key}' called", answer, choices)
 

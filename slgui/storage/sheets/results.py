@@ -49,7 +49,8 @@ def read_results(
         if re.search(r"\d", text) and not text.startswith(("#", "Err:")):
             raise reading.not_a_number(column, row)
         question = f"{reading.sheet.place(row, column)}: what does '{text}' mean?"
-        answer = reading.ask(f"word:{text.casefold()}", question, _MEANINGS, limit=True)
+        likeliest = dict(sorted(_MEANINGS.items(), key=lambda pair: pair[0] != fold(text)))
+        answer = reading.ask(f"word:{text.casefold()}", question, likeliest, limit=True)
         if answer:
             reading.remarks.append(f"'{text}' is read as: {_MEANINGS.get(answer, answer)}.")
         if answer in ("failed", "lost"):

@@ -138,7 +138,7 @@ def is_numeric(reading: Reading, column: Column) -> bool:
 
 
 def _is_deliberate(text: str) -> bool:
-    """Nobody types the capitals of 'KOAc' by accident, so that spelling leads even if it is rare."""
+    """Nobody types the capitals of 'KOAc' by accident, so that spelling leads, however rare."""
     inner = re.match(r"(?=.*[a-z])[^a-z].*(?<=[A-Za-z])[A-Z]", text)
     return bool(inner or re.fullmatch(_ELEMENTS, text))
 

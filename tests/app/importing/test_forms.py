@@ -350,3 +350,34 @@ def test_a_preview_outlives_changes_to_other_experiments(bench):
     bench.add("id,yield\nd,99\n")
     importing.apply(bench.campaign, found)
     assert bench.values() == EXPECTED | {"d": 99}
+
+
+@pytest.mark.parametrize("header", ["yield,id", "ID,yield (mg)"])
+def test_a_second_table_with_other_columns_is_not_read_under_the_first(bench, header):
+    with pytest.raises(InputError, match="row 4 starts another table"):
+        bench.add(f"id,yield\na,1\n\n{header}\nb,2\n")
+    assert bench.add("id,yield\na,1\n\nID,Yield\nb,2\n").summary == "2 matched"
+
+
+def test_ids_are_found_in_an_instruments_report_but_not_in_any_column(make):
+    bench = make([])
+    first, second = bench.campaign.suggest(2).id
+    bench.add(f"Sample Name,Area,yield\n{first},7,1\n{second.replace('-', ' ').lower()},8,2\n")
+    bench.add(f"repeat of,temperature,ligand,yield\n{first},91,NA,3\n")
+    assert list(bench.values().values()) == [1, 2, 3]
+
+
+def test_fractions_where_percentages_were_are_pointed_out(make):
+    def sheet(*values):
+        return "temperature,ligand,yield\n" + "".join(f"90,NA,{value}\n" for value in values)
+
+    (bench := make([])).add(sheet(40, 65, 80))
+    assert not bench.add(sheet(2, 5, 95)).cautions
+    assert "another unit" in bench.add(sheet(0.45, 0.6, 0.82)).cautions[0]
+
+
+def test_a_word_may_stand_for_a_number_and_a_date_for_a_level(make):
+    bench = make([])
+    bench.add("temperature,ligand,yield\n90,02-Jan,quant.\n", **{"word:quant.": "100"})
+    (added,) = bench.record.experiments
+    assert (added.conditions["ligand"], added.results["yield"].value) == ("1-2", 100)
