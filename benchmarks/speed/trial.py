@@ -8,6 +8,7 @@ import multiprocessing
 import os
 import sys
 import time
+import traceback
 
 import slgui
 from benchmarks.speed.features import FEATURES
@@ -34,7 +35,12 @@ def in_window(feature, size, clock):
 if __name__ == "__main__":
     name, interface, size, clock = sys.argv[1:]
     trial = in_python if interface == "python" else in_window
-    print(json.dumps(trial(FEATURES[name], int(size), getattr(time, clock))), flush=True)
+    status = 0
+    try:
+        print(json.dumps(trial(FEATURES[name], int(size), getattr(time, clock))), flush=True)
+    except Exception:
+        traceback.print_exc()
+        status = 1
     for child in multiprocessing.active_children():
         child.kill()
-    os._exit(0)  # the window is still open
+    os._exit(status)  # the window is still open

@@ -20,9 +20,8 @@ from slgui.core.selection import Selection
 from slgui.core.value import Value, field_help
 from slgui.gui import files
 from slgui.gui.entries import NumberEdit, as_typed, join_list, parse_numbers, split_list
+from slgui.gui.theme import compact
 from slgui.gui.widgets import Combo, Fold, boxed, button, clear_layout, column, label, row, tooltip
-
-LINE_HEIGHT = 28
 
 
 class Editor(NamedTuple):
@@ -44,7 +43,8 @@ def form_layout() -> QFormLayout:
 class SettingsForm(QWidget):
     """An entry per field.
 
-    `json_schema_extra` may hold "unit", "hint", "advanced", "hidden" and, for a path, "folder".
+    `json_schema_extra` may hold "unit", "hint", "advanced", "hidden", "labels" for the values of a
+    choice and, for a path, "folder".
     """
 
     changed = Signal()
@@ -53,7 +53,7 @@ class SettingsForm(QWidget):
         self, cls: type[Value], values: Mapping[str, Any] | None = None, skip: Collection[str] = ()
     ) -> None:
         super().__init__()
-        self._cls = cls
+        self._cls, self._line_height = cls, 22 if compact() else 28
         self._unshown: dict[str, Any] = {}
         self.editors: dict[str, Editor] = {}
         plain, advanced = form_layout(), form_layout()
@@ -62,13 +62,11 @@ class SettingsForm(QWidget):
             if name in skip or extra.get("hidden"):
                 continue
             title = field.title or name.replace("_", " ").capitalize()
-            editor = self.editors[name] = self._editor(
-                field.annotation, title, bool(extra.get("folder"))
-            )
+            editor = self.editors[name] = self._editor(field.annotation, title, extra)
             if "hint" in extra and isinstance(editor.widget, QLineEdit):
                 editor.widget.setPlaceholderText(str(extra["hint"]))
             caption = label(f"{title} ({extra['unit']})" if extra.get("unit") else title)
-            caption.setMinimumHeight(LINE_HEIGHT)
+            caption.setMinimumHeight(self._line_height)
             for widget in (caption, editor.widget):
                 widget.setToolTip(tooltip(field_help(cls, name)))
             (advanced if extra.get("advanced") else plain).addRow(caption, editor.widget)
@@ -99,14 +97,15 @@ class SettingsForm(QWidget):
         """An instance of the settings class, or an `InputError` that names the field."""
         return self._cls.parse(self.values())
 
-    def _editor(self, annotation: Any, title: str, folder: bool) -> Editor:
+    def _editor(self, annotation: Any, title: str, extra: Mapping[str, Any]) -> Editor:
         kind, optional = _unwrapped(annotation)
         if kind is bool and not optional:
             box = QCheckBox()
-            box.setMinimumHeight(LINE_HEIGHT)
+            box.setMinimumHeight(self._line_height)
             box.toggled.connect(self.changed)
             return Editor(box, box.isChecked, lambda value: box.setChecked(bool(value)))
         if options := _options(kind):
+            options |= {v: words for v, words in extra.get("labels", {}).items() if v in options}
             combo = Combo(({None: "Automatic"} if optional else {}) | options)
             combo.currentIndexChanged.connect(self.changed)
             return Editor(combo, combo.value, combo.set_value)
@@ -118,7 +117,7 @@ class SettingsForm(QWidget):
             inner = SettingsForm(kind)
             inner.changed.connect(self.changed)
             return Editor(inner, inner.values, lambda value: inner.set_values(value or {}))
-        return self._text_editor(kind, optional, title, folder)
+        return self._text_editor(kind, optional, title, bool(extra.get("folder")))
 
     def _text_editor(self, kind: Any, optional: bool, title: str, folder: bool) -> Editor:
         line = QLineEdit()

@@ -77,7 +77,7 @@ class EmptyState(QWidget):
     def __init__(self, title: str, text: str = "", action: Action | None = None) -> None:
         super().__init__()
         self.title, self.text = label(title, "heading"), label(text, "muted", wrap=True)
-        self.text.setFixedWidth(440)
+        self.text.setFixedWidth(400)
         for part in (self.title, self.text):
             part.setAlignment(Qt.AlignmentFlag.AlignCenter)
         self.button = button(*action, role="primary") if action else None

@@ -11,6 +11,7 @@ from PySide6.QtGui import QShowEvent
 from PySide6.QtWidgets import QWidget
 
 from slgui.gui.tasks import SAVING, Task, TaskBar
+from slgui.gui.theme import compact
 from slgui.gui.widgets import MARGINS, column, label, row
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ class Pane(QWidget):
         self.body = column(spacing=12)
         self.outer_layout = column(self.header, self.tasks)
         self.outer_layout.addLayout(self.body, 1)
-        self.outer_layout.setContentsMargins(*MARGINS)
+        self.outer_layout.setContentsMargins(*((10, 6, 10, 6) if compact() else MARGINS))
         self.setLayout(self.outer_layout)
 
     def open_files(self, paths: list[Path]) -> bool:

@@ -16,7 +16,7 @@ from PySide6.QtWidgets import QFrame, QMenu
 from slgui.gui import files, plot_export
 from slgui.gui.messages import report
 from slgui.gui.tasks import SAVING, TaskBar
-from slgui.gui.theme import theme
+from slgui.gui.theme import compact, theme
 from slgui.gui.widgets import column, tooltip
 
 # Okabe and Ito's colours, with a blue and a yellow that show on both backgrounds.
@@ -70,7 +70,7 @@ class Plot(QFrame):
         self.item = self.view.getPlotItem()
         self.setLayout(layout := column(self.view))
         layout.setContentsMargins(6, 6, 10, 6)
-        self.setMinimumSize(200, 150)
+        self.setMinimumSize(200, 110 if compact() else 150)
         # Below the axis, where it hides no data.
         self.legend = self.item.legend = pg.LegendItem(colCount=3, verSpacing=-6, frame=False)
         self.legend.layout.setContentsMargins(0, 0, 0, 0)

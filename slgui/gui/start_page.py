@@ -57,7 +57,7 @@ class StartPage(QWidget):
             None,
             spacing=18,
         )
-        page.setContentsMargins(20, 16, 20, 16)
+        page.setContentsMargins(20, 6, 20, 6)
         self.setLayout(column(centred(page, 1120)))
 
     def from_sheet(self) -> None:

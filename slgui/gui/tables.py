@@ -20,7 +20,7 @@ from PySide6.QtWidgets import QAbstractItemDelegate, QMenu, QTableView
 
 from slgui.gui.clipboard import copy_cells, pasted_cells
 from slgui.gui.entries import as_typed
-from slgui.gui.theme import FILLS, theme
+from slgui.gui.theme import FILLS, compact, theme
 from slgui.gui.widgets import tooltip
 
 Index = QModelIndex | QPersistentModelIndex
@@ -169,7 +169,9 @@ class Table(QTableView):
         self.setWordWrap(False)
         self.setHorizontalScrollMode(QTableView.ScrollMode.ScrollPerPixel)
         self.verticalHeader().hide()
-        self.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 13)
+        self.verticalHeader().setDefaultSectionSize(
+            self.fontMetrics().height() + (7 if compact() else 13)
+        )
         header = self.horizontalHeader()
         header.setHighlightSections(False)
         header.setSortIndicator(-1, Qt.SortOrder.AscendingOrder)

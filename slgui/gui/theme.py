@@ -84,6 +84,7 @@ _ROLES = {
     "error": ("BrightText",),
 }
 SLICE_SECONDS = 0.02
+LOW_SCREEN = 600
 
 
 class Theme(QObject):
@@ -114,6 +115,11 @@ def dress(application: Any) -> None:
     theme.apply(str(preferences().value("theme", "system")))
 
 
+def compact() -> bool:
+    """Whether to save room, as on 1920×1080 at 200%. Text stays as large as the user chose."""
+    return QApplication.primaryScreen().availableSize().height() < LOW_SCREEN
+
+
 def style_sheet() -> str:
     """For the main window. On the application, it would make every page thrice as slow to build,
     as Qt would restyle a widget each time one of its ancestors is placed.
@@ -123,7 +129,8 @@ def style_sheet() -> str:
         for colour, roles in _ROLES.items()
     }
     names |= {f"{tone}_fill": fill for tone, fill in FILLS.items()}
-    sheet = Template((RESOURCES / "theme.qss").read_text(encoding="utf-8"))
+    parts = ("theme.qss", "compact.qss") if compact() else ("theme.qss",)
+    sheet = Template("".join((RESOURCES / part).read_text(encoding="utf-8") for part in parts))
     return sheet.substitute(names, icons=(RESOURCES / "icons").as_posix())
 
 

@@ -24,7 +24,7 @@ from PySide6.QtWidgets import (
     QWidget,
 )
 
-from slgui.gui.theme import icon
+from slgui.gui.theme import compact, icon
 
 Part = QWidget | QLayout | str | None
 """What a row or column holds. A string becomes a label, and None a stretch."""
@@ -102,7 +102,7 @@ def column(*parts: Part, spacing: int = 10) -> QVBoxLayout:
 
 def _filled(layout: Box, parts: tuple[Part, ...], spacing: int) -> Box:
     layout.setContentsMargins(0, 0, 0, 0)
-    layout.setSpacing(spacing)
+    layout.setSpacing(min(spacing, 6) if compact() else spacing)
     for part in parts:
         if part is None:
             layout.addStretch(1)
@@ -152,7 +152,7 @@ def tile(title: str, text: str, action: Callable[[], object], lead: bool = False
     layout = column(label(title, "heading"), label(text, "muted", wrap=True), None, spacing=5)
     layout.setContentsMargins(16, 14, 16, 10)
     widget.setLayout(layout)
-    widget.setMinimumHeight(7 * widget.fontMetrics().height())
+    widget.setMinimumHeight((5 if compact() else 6) * widget.fontMetrics().height())
     widget.setSizePolicy(QSizePolicy.Policy.Ignored, QSizePolicy.Policy.Preferred)
     return widget
 
@@ -189,7 +189,7 @@ class Card(QFrame):
         super().__init__()
         self.setProperty("role", "card")
         self.body = column(*([label(title, "heading")] if title else []), *parts)
-        self.body.setContentsMargins(14, 12, 14, 12)
+        self.body.setContentsMargins(*((10, 6, 10, 6) if compact() else (14, 12, 14, 12)))
         self.setLayout(self.body)
 
 

@@ -68,7 +68,7 @@ class BatchPage(Page):
         self.worklist_button = button(
             "Make the worklist", partial(shared.go_to, "worklist"), "primary"
         )
-        self.results_button = button("Enter results", partial(shared.go_to, "results"), "primary")
+        self.results_button = button("Enter results", self.enter_results, "primary")
         actions = row(
             button("Copy", self.copy, tip="A sheet to paste into Excel and fill in."),
             button("Export…", self.export, tip="A sheet to fill in, as a workbook or CSV."),
@@ -141,6 +141,10 @@ class BatchPage(Page):
 
         self.banner.clear()
         self.act(plan, done, "Planning…")
+
+    def enter_results(self) -> None:
+        self.shared.select(())  # or the cursor would not go to the first empty result
+        self.shared.go_to("results")
 
     def add_own(self, role: Any) -> None:
         ask_to_add(self, self.shared, role, self._first_selected())
@@ -219,7 +223,9 @@ class BatchPage(Page):
 def _listing(design: Design, awaited: Sequence[Experiment]) -> tuple[pd.DataFrame, dict[str, str]]:
     """The table as shown, and its headers."""
     frame = batch_table(design, awaited)
-    frame.insert(1, "status", [e.status + f", {e.role}" * (e.role != "sample") for e in awaited])
+    statuses = [e.status + f", {e.role}" * (e.role != "sample") for e in awaited]
+    if set(statuses) != {"planned"}:
+        frame.insert(1, "status", statuses)
     headers = {name: sheet_header(design, name) for name in design.columns}
     for objective in design.objectives:
         headers[name := objective.name] = objective.label

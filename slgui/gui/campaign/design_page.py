@@ -1,5 +1,7 @@
 """The Design page: the design can be changed at any time, and every result is kept."""
 
+from functools import partial
+
 from PySide6.QtWidgets import QCheckBox
 
 from slgui.core.design import Design
@@ -20,7 +22,7 @@ class DesignPage(Page):
         self._as_loaded: Design | None = None
         self._table: object = None
         self.editor = DesignEditor()
-        self.listed = QCheckBox()
+        self.listed = QCheckBox("Suggest only the rows of my table")
         self.listed.setToolTip("Untick it to let slgui suggest anything within the ranges above.")
         tip = "A sheet with a row for each experiment that could be made."
         self.candidates_button = button("Add candidates…", self.add_candidates, "link", tip)
@@ -45,12 +47,9 @@ class DesignPage(Page):
         record = self.shared.record
         self._shown, self._table = record.design, record.get("table", "candidates")
         self._locked = self._recorded()
-        table = record.table("candidates")
-        self.listed.setVisible(table is not None)
-        self.listed.setChecked(table is not None)
-        if table is not None:
-            self.listed.setText(f"Suggest only the rows of my table ({len(table):,})")
-        self.editor.set_candidates(table)
+        self.listed.setVisible(self._table is not None)
+        self.listed.setChecked(self._table is not None)
+        self.editor.set_candidates(partial(record.table, "candidates"))
         self.editor.set_specification(specification_of(record.design), self._locked)
         try:
             self._as_loaded = self.editor.design()
@@ -96,7 +95,8 @@ class DesignPage(Page):
         return names | set(record.design.columns if record.get("table", "candidates") else ())
 
     def _toggle_table(self, listed: bool) -> None:
-        self.editor.set_candidates(self.shared.record.table("candidates") if listed else None)
+        record = self.shared.record
+        self.editor.set_candidates(lambda: record.table("candidates") if listed else None)
         self._set_edited(True)
 
     def _set_edited(self, edited: bool) -> None:

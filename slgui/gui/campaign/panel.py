@@ -4,7 +4,7 @@ from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from PySide6.QtCore import Qt, QTimer
+from PySide6.QtCore import QSize, Qt, QTimer
 from PySide6.QtGui import QShortcut
 from PySide6.QtWidgets import QFrame, QListWidget, QStackedWidget, QWidget
 
@@ -30,15 +30,17 @@ class PageEntry(NamedTuple):
 PAGES = {
     "design": PageEntry("Design", "design_page:DesignPage", "window"),
     "batch": PageEntry("Next batch", "batch_page:BatchPage", "window"),
-    "worklist": PageEntry("Worklist", "worklist_page:WorklistPage", "robots"),
     "results": PageEntry("Results", "results_page:ResultsPage", "sheets"),
     "progress": PageEntry("Progress", "progress_page:ProgressPage", "progress"),
     "model": PageEntry("Model", "model_page:ModelPage", "model"),
+    "worklist": PageEntry("Worklist", "worklist_page:WorklistPage", "robots"),
     "curves": PageEntry("Curves", "curves_page:CurvesPage", "curves"),
     "history": PageEntry("Earlier campaigns", "history_page:HistoryPage", "history"),
     "instrument": PageEntry("Instrument", "instrument_page:InstrumentPage", "instruments"),
     "log": PageEntry("Log", "log_page:LogPage", "window"),
 }
+_ROWS = [*list(PAGES)[:5], "", *list(PAGES)[5:]]
+"""The pages that every campaign needs, a gap, and the others."""
 WATCH_MS, WATCH_RUNNING_MS = 1000, 250
 
 
@@ -78,19 +80,22 @@ class CampaignPanel(QWidget):
         self.contents = QListWidget()
         self.contents.setProperty("role", "pages")
         self.contents.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.contents.addItems([entry.title for entry in PAGES.values()])
-        self.contents.currentRowChanged.connect(lambda place: self.go_to(list(PAGES)[place]))
+        self.contents.addItems([PAGES[name].title if name else "" for name in _ROWS])
+        gap = self.contents.item(_ROWS.index(""))
+        gap.setFlags(Qt.ItemFlag.NoItemFlags)
+        gap.setSizeHint(QSize(0, 14))
+        self.contents.currentRowChanged.connect(lambda place: self.go_to(_ROWS[place]))
         self.undo_button, self.redo_button = button("Undo", self.undo), button("Redo", self.redo)
         layout = column(
             column(self._name, self._counts, spacing=3),
             self.contents,
             row(self.undo_button, self.redo_button),
         )
-        layout.setContentsMargins(10, 18, 10, 14)
+        layout.setContentsMargins(10, 14, 10, 12)
         sidebar = QFrame()
         sidebar.setProperty("role", "sidebar")
         sidebar.setLayout(layout)
-        sidebar.setFixedWidth(26 * self.fontMetrics().horizontalAdvance("n") - 10)
+        sidebar.setFixedWidth(self.fontMetrics().horizontalAdvance(PAGES["history"].title) + 84)
         return sidebar
 
     @property
@@ -101,7 +106,7 @@ class CampaignPanel(QWidget):
     @property
     def manual(self) -> str:
         """The manual's page for the page on show."""
-        return list(PAGES.values())[self.contents.currentRow()].manual
+        return PAGES[_ROWS[self.contents.currentRow()] or "batch"].manual
 
     def go_to(self, name: str = "") -> None:
         """Without a name: the page on show, or at first the one with the next step."""
@@ -114,7 +119,7 @@ class CampaignPanel(QWidget):
             self.pages[name] = Deferred(lambda task: load(place), lambda page: page(self.shared))
             self._stack.addWidget(self.pages[name])
         self._stack.setCurrentWidget(self.pages[name])
-        self.contents.setCurrentRow(list(PAGES).index(name))
+        self.contents.setCurrentRow(_ROWS.index(name))
 
     def suggest(self, count: int | None = None) -> None:
         self.go_to("batch")

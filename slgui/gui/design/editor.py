@@ -1,6 +1,6 @@
 """Edits a whole design, and counts its candidates as it changes."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from functools import partial
 from typing import Any, cast
 
@@ -23,6 +23,8 @@ from slgui.gui.messages import report_fault
 from slgui.gui.tasks import TaskBar
 from slgui.gui.widgets import Card, Combo, Fold, column, grid, label, row, scrolled, set_role
 
+Candidates = Callable[[], pd.DataFrame | None]
+"""Gives the table of candidates, if there is one. It is called in the background."""
 TYPING_MS = 200
 TRADE_OFFS = {False: "Show me the best trade-offs (Pareto front)", True: "Combine them by weights"}
 
@@ -39,7 +41,7 @@ class DesignEditor(QWidget):
         self._given: dict[str, Any] = {}
         self._recorded: Collection[str] = ()
         self._fixed_units = False
-        self._candidates: pd.DataFrame | None = None
+        self._candidates: Candidates = lambda: None
         self.status = label(wrap=True)
         """How many candidates there are, or what is amiss. The owner places it."""
         self.name, self.aim = QLineEdit(placeholderText="Campaign"), Combo(AIM_TITLES)
@@ -139,8 +141,8 @@ class DesignEditor(QWidget):
         self.blockSignals(blocked)
         self.count()
 
-    def set_candidates(self, table: pd.DataFrame | None) -> None:
-        self._candidates = table
+    def set_candidates(self, read: Candidates) -> None:
+        self._candidates = read
         self.count()
 
     def design(self) -> Design:
@@ -173,12 +175,13 @@ class DesignEditor(QWidget):
     def count(self) -> None:
         self._typing.stop()
         try:
-            design, table = self.design(), self._candidates
+            design, read = self.design(), self._candidates
         except InputError as error:
             self._refused(error)
             return
 
         def work(task: object) -> Size:
+            table = read()
             if table is not None and (new := set(design.controlled_columns) - set(table)):
                 raise InputError(f"The table of candidates has no column '{min(new)}'.")
             return size(molecules.described(design), table)

@@ -14,7 +14,7 @@ from slgui.gui.messages import Banner
 from slgui.gui.tables import Table
 from slgui.gui.widgets import Combo, Part, column, label, row
 
-NAME_WIDTH, UNIT_WIDTH = 170, 72
+NAME_WIDTH, UNIT_WIDTH = 150, 72
 RECORDED = "Results are recorded under this name, so it stays."
 AS_READ = "This is the unit of the sheet's numbers. It can be changed once the campaign exists."
 
@@ -127,16 +127,13 @@ class MixtureItem(ParameterItem):
     _bounds: dict[str, list[float]] | None = None
 
     def summary(self) -> Iterable[Part]:
-        return (
-            self.name_entry("name, as metals"),
-            "mixture of",
-            self.listing("components", "its components, as Ni, Fe, Co"),
-            "in steps of",
-            self.number("step", "step", "any", scale=100),
-            "%, at most",
-            self.number("max_components", "most components", "all"),
-            "at once",
-        )
+        name = self.name_entry("name, as metals")
+        components = self.listing("components", "its components, as Ni, Fe, Co")
+        step = self.number("step", "step", "any", scale=100)
+        most = self.number("max_components", "most components", "all")
+        amounts = row("in steps of", step, "%, with at most", most, "at once", None, spacing=6)
+        amounts.insertSpacing(0, NAME_WIDTH + 6)
+        return [column(row(name, "mixture of", components, spacing=6), amounts, spacing=6)]
 
     def details(self) -> QLayout:
         self._bounds = dict(self.data.get("bounds", {}))

@@ -63,6 +63,7 @@ class Wizard(Pane):
         self.back_button = button("Back", self.back)
         self.adjust_button = button("Adjust the design…", self.adjust)
         self.create_button = button("", self.create_campaign, "primary")
+        self.place.setMinimumWidth(100)
         summary = column(self._statuses, row(self.place, None), spacing=0)
         footer = row(
             summary, self._batch_line, self.back_button, self.adjust_button, self.create_button
@@ -180,7 +181,7 @@ class Wizard(Pane):
         if found := self.sheet.inference:
             listed = found.measured if self.sheet.replay.isChecked() else found.candidates
             given = specification_of(found.design) | dict(self._preset)
-            self.editor.set_candidates(listed if len(listed) else None)
+            self.editor.set_candidates(lambda: listed if len(listed) else None)
             self.editor.set_specification(given, list(found.table.columns), fixed_units=True)
             self.pool_button.hide()
             self._show(self.editor)
@@ -243,7 +244,7 @@ class Wizard(Pane):
         self.create_button.setEnabled(ready)
         self.create_button.setText("Create the replay" if self._replaying else "Create and suggest")
         self._batch_line.setHidden(self._replaying)
-        where = self.fontMetrics().elidedText(str(self._path()), Qt.TextElideMode.ElideLeft, 460)
+        where = self.fontMetrics().elidedText(str(self._path()), Qt.TextElideMode.ElideLeft, 360)
         self.place.setText(literal(f"Will be saved as {where}"))
 
     def _path(self) -> Path:
@@ -283,7 +284,7 @@ class Wizard(Pane):
 
     def _set_pool(self, table: pd.DataFrame | None) -> None:
         self._candidates = table
-        self.editor.set_candidates(table)
+        self.editor.set_candidates(lambda: table)
         self.pool_button.show()
         self.pool_button.setText(
             "Suggest only the rows of a table…"

@@ -259,7 +259,9 @@ class SheetStep(QWidget):
         # Of several tables the first is shown, so that it is plain to see if it is the right one.
         fresh = [question for question in questions if question.key not in self.questions.rows]
         first = {q.key: next(iter(q.choices)) for q in fresh if q.key == "sheet"}
-        self.questions.set_questions(questions, first)
+        place = f"{self._sheet.name if self._sheet is not None else self.path.name}, row"
+        short = [replace(q, text=q.text.replace(place, "Row")) for q in questions]
+        self.questions.set_questions(short, first)
         self._asking.show()
         self._fit_questions()
         if first:
