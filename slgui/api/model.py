@@ -107,6 +107,8 @@ class Posterior(ABC):
     """The standard deviation of repeated measurements."""
     trust: Mapping[str, float] = MappingProxyType({})
     """By earlier task, how much it counts in the belief; empty if the model cannot say."""
+    head_start: float = 0.0
+    """How many results of its own the history is worth; a search explores less for them."""
 
     def __init__(self, candidates: Floats) -> None:
         self.candidates = candidates
@@ -137,6 +139,10 @@ class Posterior(ABC):
     def tempered(self) -> "Posterior":
         """The same belief on a scale, in no unit, on which a few wild results do not dominate."""
         return self
+
+    def untempered(self, values: Floats) -> Floats:
+        """Values on the scale of `tempered`, brought back to this one in the same order."""
+        return values
 
     def assume(self, index: int, value: float | None = None) -> "Posterior":
         """The belief if a candidate were measured as `value` (by default, as expected).

@@ -40,7 +40,8 @@ class AutoAcquisition(Acquisition):
             return _map(posterior, situation)
         if situation.data.threshold is not None:
             return _spaced(posterior.chance(situation.data.threshold), situation, 1)
-        return _spaced(_search(posterior.tempered(), situation), situation, 1)
+        count = len(situation.data.y) + posterior.head_start
+        return _spaced(_search(posterior.tempered(), situation, count), situation, 1)
 
     def opening(self, situation: Situation) -> Floats:
         """One random pick; then the least tried levels, and of those what best covers the space."""
@@ -64,8 +65,7 @@ class AutoAcquisition(Acquisition):
         return _promote(luck, rows, -repeats - left / (2 * left.max() or 1.0))
 
 
-def _search(belief: Posterior, situation: Situation) -> Floats:
-    count = len(situation.data.y)
+def _search(belief: Posterior, situation: Situation, count: float) -> Floats:
     hope, daring, curiosity = (np.interp(count, STAGES, at) for at in (HOPE, DARING, CURIOSITY))
     if situation.batch_size > 1:
         boldness = BATCH_BOLDNESS

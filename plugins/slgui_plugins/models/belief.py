@@ -25,6 +25,7 @@ class Belief(Posterior):
         self._assumed = self._v[:0]
         self._variance = np.maximum(process.variance, LEAST_VARIANCE)
         self._tempered: Belief | None = None
+        self._results = y, tempered
         read, sd = process.read[: process.rank, : process.count], np.sqrt(self._variance)
         y, centre, scale = standardise(y)
         surprises, widening = read @ y, 1.0
@@ -47,6 +48,13 @@ class Belief(Posterior):
 
     def tempered(self) -> Posterior:
         return self._tempered or self
+
+    def untempered(self, values: Floats) -> Floats:
+        y, tempered = self._results
+        if self._tempered is None or tempered is None:
+            return values
+        beyond = values - values.clip(tempered.min(), tempered.max())
+        return np.interp(values, np.sort(tempered), np.sort(y)) + standardise(y)[2] * beyond
 
     def predict(self, x: Floats) -> tuple[Floats, Floats]:
         process = self._process
