@@ -1,7 +1,7 @@
 """What every model, acquisition, instrument, reader, analysis, worklist and panel declares."""
 
 from abc import ABC
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, ClassVar, get_type_hints
@@ -29,14 +29,16 @@ def setting(
     hint: str = "",
     advanced: bool = False,
     folder: bool = False,
+    labels: Mapping[str, str] | None = None,
     **rules: Any,
 ) -> Any:
     """A field of a `Settings` class.
 
-    `hint` stands in an empty entry, and `folder` says that a path is a folder's. `rules` are
-    pydantic's, such as `ge=0`.
+    `hint` stands in an empty entry, `folder` says that a path is a folder's, and `labels` has the
+    window's words for the values of a `Literal`. `rules` are pydantic's, such as `ge=0`.
     """
     shown: dict[str, Any] = {"unit": unit, "hint": hint, "advanced": advanced, "folder": folder}
+    shown["labels"] = dict(labels or {})
     extra = {name: value for name, value in shown.items() if value}
     return Field(default, title=title, json_schema_extra=extra, **rules)
 

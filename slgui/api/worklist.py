@@ -36,9 +36,9 @@ __all__ = [
 
 
 class WorklistSettings(Settings):
-    dead_volume: float | None = setting(None, "Dead volume", "µL", ge=0)
+    dead_volume: float | None = setting(None, "Dead volume", "µL", advanced=True, ge=0)
     """What cannot be drawn from a source. If empty, what is usual for its kind."""
-    spare: float = setting(10, "Spare", "%", ge=0, le=100)
+    spare: float = setting(10, "Spare", "%", advanced=True, ge=0, le=100)
     """How much more of each stock to prepare than is drawn."""
 
 

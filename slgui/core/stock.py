@@ -92,14 +92,14 @@ class Labware(Value):
     name: Name = "Vial rack"
     rows: int = Field(ge=1, le=32)
     columns: int = Field(ge=1, le=48)
-    capacity: Volume
+    capacity: Volume = Field(title="Each holds")
     """Of one well."""
     dead_volume: Volume = "0 uL"
     """What cannot be drawn from a well."""
     trough: bool = False
     """Each column is one long compartment."""
-    opentrons: str = ""
-    """Its load name on an Opentrons robot."""
+    opentrons: str = Field("", title="Opentrons name")
+    """Only for those robots: its load name, from their labware library or creator."""
 
     @property
     def size(self) -> int:

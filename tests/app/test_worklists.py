@@ -71,6 +71,25 @@ def test_a_rack_of_ones_own(tmp_path):
     assert places(laid_out(tmp_path, 3, design)) == ["Plate1:A1", "Plate1:A2", "Plate2:A1"]
 
 
+def test_a_well_that_the_new_rack_lacks_is_laid_out_again(tmp_path):
+    campaign = campaign_of(tmp_path, perovskite(), distinct(2))
+    plates.move(campaign, "Plate1", "A1", "H12")
+    campaign.set_design(perovskite(plate={"rows": 2, "columns": 2, "capacity": "4 mL"}))
+    transfers = campaign.worklist("bench", tmp_path, settings={"labels": False})
+    assert places(campaign) == ["Plate1:A1", "Plate1:B1"]
+    assert transfers.groupby("well").volume_ul.sum().tolist() == [500, 500]
+
+
+def test_too_many_plates_are_refused(tmp_path):
+    with pytest.raises(InputError, match=r"120 wells.* 100 plates"):
+        laid_out(
+            tmp_path,
+            5,
+            perovskite(plate={"rows": 1, "columns": 1, "capacity": "4 mL"}),
+            replicates=24,
+        )
+
+
 def test_every_plate_gets_its_control_and_exporting_again_changes_nothing(tmp_path):
     campaign = campaign_of(tmp_path, perovskite(plate=24), distinct(13))
     layout = Layout(replicates=2, shuffle=True, controls=[campaign.record().experiments[0].id])

@@ -96,7 +96,7 @@ def test_stocks_are_added_to_a_campaign_that_has_none(show, click, tmp_path):
     settle()
     assert page.editor.region.answer.text() == "Solvent 150 µL, Pb stock 50 µL give Pb 0.5."
     assert page.unfinished()
-    click(page, "Use these stocks")
+    click(page, "Use the changes")
     assert [stock.contains for stock in page.campaign.design.stocks] == [{}, {"Pb": "2 M"}]
     assert not page.unfinished() and page.plan_button.isVisible()
 

@@ -13,7 +13,7 @@ class EchoSettings(WorklistSettings):
     drop: Literal["2.5", "25"] = setting("2.5", "Drop (nL)")
     """25 on the Echo 525."""
     source: Literal["echo-384pp", "echo-384ldv", "echo-reservoir"] = setting(
-        "echo-384pp", "Stocks are in"
+        "echo-384pp", "Stocks are in", labels=fields.SOURCES
     )
     """A stock takes as many wells of it as it needs."""
     source_label: str = setting("Stocks", "Source plate name")

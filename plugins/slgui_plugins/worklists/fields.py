@@ -9,6 +9,18 @@ from slgui.api import InputError, Labware, Worklist, parse_well
 
 # Robot software reads ASCII and seldom honours quotes; a spreadsheet runs what starts with =+-@.
 _HOLDABLE = re.compile(r"(?![=+\-@ ])[ -~]*")
+SOURCES = {
+    "troughs": "Troughs of 100 mL",
+    "reservoir-12": "12-channel reservoir",
+    "tubes-24": "24 tubes of 1.5 mL",
+    "tubes-16": "16 tubes of 5 mL",
+    "tubes-15": "15 tubes of 15 mL",
+    "tubes-6": "6 tubes of 50 mL",
+    "plate-96-deep": "96 deep wells",
+    "echo-384pp": "384PP plate",
+    "echo-384ldv": "384LDV plate",
+    "echo-reservoir": "Reservoir",
+}
 
 
 def _fits(text: str, separators: str, longest: int) -> bool:

@@ -36,7 +36,7 @@ class HamiltonSettings(WorklistSettings):
     wells: Literal["A1", "A01", "number"] = setting("A1", "Wells as")
     """A number counts from 1, down each column."""
     source: Literal["troughs", "reservoir-12", "tubes-24", "tubes-15", "plate-96-deep"] = setting(
-        "troughs", "Stocks are in"
+        "troughs", "Stocks are in", labels=fields.SOURCES
     )
     """The labware that holds the stocks."""
     source_label: str = setting("Stocks", "Source label")

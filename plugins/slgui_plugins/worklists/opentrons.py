@@ -19,7 +19,7 @@ from slgui.api import (
     WorklistSettings,
     setting,
 )
-from slgui_plugins.worklists.fields import decimal
+from slgui_plugins.worklists.fields import SOURCES, decimal
 
 TIPS_PER_RACK = 96
 MOUNTS = ("left", "right")
@@ -48,13 +48,19 @@ _PIPETTES = {
 
 class OpentronsSettings(WorklistSettings):
     source: Literal["reservoir-12", "tubes-24", "tubes-15", "tubes-6", "plate-96-deep"] = setting(
-        "reservoir-12", "Stocks are in"
+        "reservoir-12", "Stocks are in", labels=SOURCES
     )
     """A stock takes as many of its places as it needs."""
     tips: Literal["always-new", "reuse-clean", "dispense-from-above"] = setting(
-        "always-new", "Tips"
+        "always-new",
+        "Tips",
+        labels={
+            "always-new": "New each time",
+            "reuse-clean": "Reuse while clean",
+            "dispense-from-above": "Dispense from above",
+        },
     )
-    """Reuse clean keeps a tip until it dips into another liquid. From above, a tip never dips in
+    """A clean tip is kept until it dips into another liquid. From above, a tip never dips in
     and serves a whole stock, but small drops may cling to it."""
     refill: bool = setting(False, "Pause for more tips")
     """If the deck cannot hold all the tips, stop and ask for full racks."""
@@ -68,12 +74,18 @@ class OT2Settings(OpentronsSettings):
 
 
 FlexPipette = Literal["50", "1000", "1000-tips-200", "1000-tips-50", "none"]
+_FLEX = {
+    "50": "50 µL",
+    "1000": "1000 µL",
+    "1000-tips-200": "1000, tips of 200 µL",
+    "1000-tips-50": "1000, tips of 50 µL",
+}
 
 
 class FlexSettings(OpentronsSettings):
-    left: FlexPipette = setting("1000", "Left pipette (µL)")
+    left: FlexPipette = setting("1000", "Left pipette", labels=_FLEX)
     """Single-channel, with its own tips or smaller ones."""
-    right: FlexPipette = setting("50", "Right pipette (µL)")
+    right: FlexPipette = setting("50", "Right pipette", labels=_FLEX)
     """Single-channel, with its own tips or smaller ones."""
 
 
@@ -108,7 +120,7 @@ class _Opentrons(WorklistFormat):
         if not worklist.plate.opentrons:
             raise InputError(
                 f"The robot does not know the {worklist.plate.name}. Give the rack its Opentrons "
-                "load name, or choose a standard plate."
+                "name (beside the stocks), or choose a standard plate."
             )
         steps = list(self._steps(worklist))
         racks = self._tip_racks(worklist, steps)

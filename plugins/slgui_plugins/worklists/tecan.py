@@ -22,10 +22,15 @@ EVO_TROUGH_ROWS = 8
 
 class TecanSettings(WorklistSettings):
     source: Literal["troughs", "reservoir-12", "tubes-16", "tubes-24", "plate-96-deep"] = setting(
-        "troughs", "Stocks are in"
+        "troughs", "Stocks are in", labels=fields.SOURCES
     )
     """Each trough is a labware of its own, labelled Stocks, Stocks2, Stocks3…"""
-    model: Literal["unset", "evo", "fluent"] = setting("unset", "Model")
+    model: Literal["unset", "evo", "fluent"] = setting(
+        "unset",
+        "Model",
+        labels={"unset": "Either", "evo": "EVO", "fluent": "Fluent"},
+        advanced=True,
+    )
     """Needed for a reservoir only, whose channels the two number differently."""
     source_label: str = setting("Stocks", "Source label")
     """As on the worktable. Plates go by their own names."""
@@ -87,7 +92,7 @@ class Tecan(WorklistFormat):
         if rack.trough and settings.model == "unset":
             raise InputError(
                 "An EVO and a Fluent number a reservoir's channels differently. Say which model "
-                "yours is (model=evo or model=fluent)."
+                "yours is, under Advanced (model=evo or model=fluent)."
             )
         virtual = rack.trough and settings.model == "evo"
         position = column * EVO_TROUGH_ROWS + 1 if virtual else fields.position(source.well, rack)

@@ -7,8 +7,6 @@ from importlib.resources import files
 from importlib.util import find_spec
 from pathlib import Path
 
-from jinja2 import StrictUndefined, Template
-
 from slgui.api import API_VERSION
 from slgui.core.errors import InputError, unknown
 
@@ -17,6 +15,8 @@ KINDS = ("instrument", "model", "acquisition", "reader", "analysis", "worklist",
 
 def write_plugin(folder: Path, kinds: Sequence[str]) -> None:
     """A package named after `folder`, with a component and a test of each kind."""
+    from jinja2 import StrictUndefined, Template
+
     name = re.sub(r"[ _]", "-", folder.resolve().name.lower())
     package, component = name.replace("-", "_"), name.removeprefix("slgui-")
     if strange := [kind for kind in kinds if kind not in KINDS]:

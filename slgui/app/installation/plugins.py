@@ -23,7 +23,7 @@ RIGHTS = (
 )
 EXTRAS = {
     "molecules": "Draws structures and works out descriptors from SMILES (RDKit).",
-    "meta": "The meta-learnt models maml and platipus (JAX).",
+    "meta": "Adds the neural models MAML and PLATIPUS, for earlier campaigns (JAX).",
     "cluster": "Runs back-tests on several machines (Dask).",
     "sila": "Talks to SiLA 2 instruments.",
 }
@@ -104,6 +104,11 @@ def component_rows() -> list[dict[str, str]]:
         }
         for x in sorted(registry().listings, key=lambda x: (x.origin == BUILT_IN, x.origin, x.kind))
     ]
+
+
+def check_source(source: str) -> None:
+    """Refuse what cannot be a plugin, before the user is asked to trust it."""
+    parse_source(source)
 
 
 def is_own_extra(source: str) -> bool:

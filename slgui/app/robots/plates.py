@@ -11,7 +11,7 @@ from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.stock import Labware
-from slgui.core.wells import well_name
+from slgui.core.wells import is_well, normalise_well, well_name
 from slgui.engine.dosing.fillings import amounts_of, fill
 from slgui.engine.dosing.labware import plate_of
 from slgui.engine.dosing.layout import Layout, arrange, cell_of, usable_wells
@@ -78,7 +78,16 @@ def labware_of(design: Design) -> Labware:
 
 
 def arranged(record: Record, chosen: Sequence[Experiment], layout: Layout) -> list[Experiment]:
-    return arrange(record.design, record.experiments, chosen, labware_of(record.design), layout)
+    plate, fixed = labware_of(record.design), exported(record)
+    # A well that was chosen on another kind of plate may not be there any more.
+    wells = set(usable_wells(plate, Layout.parse({})))
+    lost = {
+        e.id: _lifted(e)
+        for e in chosen
+        if e.id not in fixed and is_well(e.well) and normalise_well(e.well) not in wells
+    }
+    everything, chosen = ([lost.get(e.id, e) for e in x] for x in (record.experiments, chosen))
+    return arrange(record.design, everything, chosen, plate, layout)
 
 
 def view(record: Record) -> PlateView:

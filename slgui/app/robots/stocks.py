@@ -23,6 +23,11 @@ from slgui.engine.dosing.reachable import dosed_columns, sample
 __all__ = ["Region", "known_labware", "plate_of", "region", "volumes_for", "with_stocks"]
 
 REGION_POINTS = 3000
+_PAIRS = (
+    r"(?P<name>.+?)\s*[=:]\s*(?P<value>.+)",
+    r"(?P<value>[\d.,]+\s*[^\W\d_][\w/%]*|neat|solid)\s+(?P<name>.+)",
+    r"(?P<name>.+?)\s+(?P<value>[\d.].*|neat|solid)",
+)
 
 
 @dataclass(frozen=True)
@@ -99,15 +104,13 @@ def first_stocks(design: Design) -> list[Stock]:
 
 
 def parse_pairs(text: str, what: str) -> dict[str, str]:
-    """'Pb = 1.5 M; amine = 1.8 M' as a dict. A colon or a space will do for the equals sign."""
+    """'Pb = 1.5 M; amine = 1.8 M' as a dict. 'Pb: 1.5 M', 'Pb 1.5 M' and '1.5 M Pb' will do too."""
     pairs = {}
     for part in filter(None, map(str.strip, re.split(r";|,\s", text))):
-        match = re.fullmatch(r"(.+?)\s*[=:]\s*(.+)", part) or re.fullmatch(
-            r"(.+?)\s+([\d.].*|neat|solid)", part
-        )
-        if not match or match[1] in pairs:
+        match = next(filter(None, (re.fullmatch(form, part) for form in _PAIRS)), None)
+        if not match or match["name"] in pairs:
             raise InputError(f"{what}: write '{part}' once, as name = value, with ; between.")
-        pairs[match[1]] = match[2]
+        pairs[match["name"]] = match["value"]
     return pairs
 
 

@@ -29,6 +29,8 @@ from slgui.engine.dosing.transfers import plan_transfers
 from slgui.plugin_host.registry import registry
 from slgui.storage.sheets.writing import table_text
 
+_APART = "Wells that await results are skipped, so that no result can be taken for another's."
+
 
 @dataclass(frozen=True)
 class Part:
@@ -160,7 +162,11 @@ def _prepare(
             except InputError as error:  # It may have been run, and must not hold up the next.
                 left_out.append((number, error))
     if new:
-        parts.append(_part(record, writer, new))
+        part = _part(record, writer, new)
+        taken = {f.experiment.well for old in parts for f in old.worklist.fillings}
+        if "A1" in taken and not taken & {experiment.well for experiment in new}:
+            part = replace(part, notes=[_APART, *part.notes])
+        parts.append(part)
     if left_out and not parts:
         raise left_out[-1][1]
     if not parts:

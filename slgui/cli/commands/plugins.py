@@ -131,8 +131,7 @@ def new(
     from slgui.app.installation.plugin_template import write_plugin
 
     write_plugin(folder, kind or ["instrument"])
-    say(f'Wrote {folder}. Test it with: pytest "{folder}"')
-    say(f'Install it with: slgui plugins install "{folder}"')
+    say(f'Wrote {folder}. Edit it, and install it with: slgui plugins install "{folder}"')
 
 
 @app.command()

@@ -16,6 +16,8 @@ from slgui.core.experiment import PENDING, Experiment, Role
 from slgui.core.stock import Labware
 from slgui.core.wells import parse_well, well_name
 
+MAX_WELLS, MAX_PLATES = 10_000, 100
+"""In one worklist."""
 _AGAIN = "Change the layout, or withdraw the worklist if it has not been run."
 
 
@@ -84,6 +86,11 @@ def arrange(
             layout.replicates - copies[_identity(original)]
         )
         copies[_identity(original)] = layout.replicates
+    if len(waiting) > min(MAX_WELLS, MAX_PLATES * (len(wells) - len(controls))):
+        raise InputError(
+            f"That is {len(waiting):,} wells. A worklist may have {MAX_WELLS:,}, on {MAX_PLATES} "
+            "plates. Export one batch at a time, or use larger plates or fewer replicates."
+        )
     rng = np.random.default_rng([design.seed, len(everything)])
     if layout.shuffle:
         waiting = [waiting[index] for index in rng.permutation(len(waiting))]

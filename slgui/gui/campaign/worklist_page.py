@@ -62,7 +62,7 @@ class WorklistPage(Page):
         self.supplies.verticalHeader().setMinimumSectionSize(30)
         self.status = label(wrap=True)
         self.revert_button = button("Discard changes", self.editor.revert, "link")
-        self.save_button = button("Use these stocks", self.save_stocks, "primary")
+        self.save_button = button("Use the changes", self.save_stocks, "primary")
         self.plan_button = button("Suggest a batch", lambda: shared.go_to("batch"), "primary")
         self.export_button = button("Export the worklist…", self.export, "primary")
         self.withdraw_button = button("", self.withdraw, "link", "If it will not be run.")
@@ -96,7 +96,10 @@ class WorklistPage(Page):
     def _plate_tab(self) -> QWidget:
         self.side = QTabWidget()
         self.side.setFixedWidth(SIDE_WIDTH)
-        layout = column(self.layout_form, None)
+        other = button(
+            "Another plate or rack…", lambda: self.tabs.setCurrentIndex(STOCKS_TAB), "link"
+        )
+        layout = column(row(other, None), self.layout_form, None)
         for title, content in (("Robot", column(self.robot)), ("Layout", layout)):
             self.side.addTab(scrolled(_padded(content)), title)
         left = column(self.plate, self.status, spacing=4)
@@ -121,7 +124,10 @@ class WorklistPage(Page):
     def save_stocks(self) -> None:
         with self.banner.catching():
             design = self.editor.draft()
-            self.act(lambda task: self.campaign.set_design(design))
+            self.act(
+                lambda task: self.campaign.set_design(design),
+                lambda _: self.tabs.setCurrentIndex(0),
+            )
 
     def export(self) -> None:
         with self.banner.catching():

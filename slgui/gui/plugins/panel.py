@@ -9,6 +9,7 @@ from packaging.utils import canonicalize_name
 from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app.installation import doctor, plugins
+from slgui.app.installation.plugin_template import KINDS, write_plugin
 from slgui.app.installation.plugins import Extra, Plugin
 from slgui.gui import files, messages
 from slgui.gui.details import DetailsDialog
@@ -16,7 +17,18 @@ from slgui.gui.navigation import navigation, open_help
 from slgui.gui.page import Pane
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task
-from slgui.gui.widgets import Card, Fold, boxed, button, clear_layout, column, label, row, scrolled
+from slgui.gui.widgets import (
+    Card,
+    Fold,
+    boxed,
+    button,
+    clear_layout,
+    column,
+    label,
+    menu_button,
+    row,
+    scrolled,
+)
 
 _HEADERS = {"title": "Component", "kind": "Kind", "origin": "From", "state": "State"}
 _PLACES = {
@@ -50,6 +62,9 @@ class PluginsPanel(Pane):
                 button("Install from a file…", self._choose_file, "primary", "A .whl file"),
                 button("From a folder…", self._choose_folder, tip="A plugin's source code"),
                 None,
+                menu_button(
+                    "Write one", {kind.capitalize(): partial(self.write, kind) for kind in KINDS}
+                ),
             ),
             row(self.source, button("Install", self._install_typed)),
             Fold(
@@ -84,8 +99,20 @@ class PluginsPanel(Pane):
 
     def install(self, source: str) -> None:
         question = f"Install {source}?\n\n{plugins.RIGHTS}"
-        if plugins.is_own_extra(source) or messages.confirm(self, question, "Install"):
-            self._change(partial(plugins.install, source, self._wheels()))
+        with self.banner.catching():
+            plugins.check_source(source)
+            if plugins.is_own_extra(source) or messages.confirm(self, question, "Install"):
+                self._change(partial(plugins.install, source, self._wheels()))
+
+    def write(self, kind: str) -> None:
+        """Start a plugin of one's own."""
+        title = "Name the plugin's folder"
+        if folder := files.ask_save(self, title, f"my-{kind}", "Folders (*)"):
+            with self.banner.catching():
+                write_plugin(folder, [kind])
+                text = f"Wrote a working plugin to {folder}. Edit its {kind}.py, then install it."
+                self.banner.say(text, "success", ("Install", partial(self.install, str(folder))))
+                files.reveal(folder)
 
     def examine(self) -> None:
         advice = "When you ask for help, send this report along. It holds no results."
@@ -195,7 +222,7 @@ class PluginsPanel(Pane):
             action = _link("Add", name, partial(self.install, name))
         elif extra.removable:
             action = _link("Remove", name, partial(self._remove, name))
-        line = row(column(label(name), label(extra.help, "muted", wrap=True), spacing=0), action)
+        line = row(label(extra.help or name, wrap=True), action)
         line.setStretch(0, 1)
         return boxed(line)
 

@@ -7,9 +7,9 @@ from PySide6.QtWidgets import QLineEdit, QWidget
 
 from slgui.app.robots.stocks import known_labware, pairs_text, parse_pairs
 from slgui.core.stock import Dosing, Labware
-from slgui.core.value import field_help
+from slgui.core.value import Value, field_help
 from slgui.gui.forms import SettingsForm, form_layout
-from slgui.gui.widgets import Combo, Fold, column, row, tooltip
+from slgui.gui.widgets import Combo, Fold, boxed, column, row, tooltip
 
 _OWN = "own"
 _COLUMNS = (
@@ -17,6 +17,7 @@ _COLUMNS = (
     ("minimum", "maximum"),
     ("limiting", "balance", "weighing_resolution", "weighing_minimum"),
 )
+_RACK = (("rows", "columns"), ("capacity", "name", "opentrons"))
 _PAIRS = {
     "amounts": ("Amounts", "substrate = 10 umol; ligand = 5 mol%"),
     "molar_mass": ("Molar masses (g/mol)", "PbI2 = 461.01"),
@@ -28,13 +29,9 @@ class DosingForm(QWidget):
 
     def __init__(self) -> None:
         super().__init__()
-        self.forms = [
-            SettingsForm(Dosing, skip=Dosing.model_fields.keys() - set(names)) for names in _COLUMNS
-        ]
-        sizes = {size: f"{size} wells" for size in (6, 12, 24, 48, 96, 384)}
-        named = {key: f"{x.name} ({x.capacity})" for key, x in known_labware().items()}
-        self.plate = Combo({**sizes, **named, _OWN: "A rack of my own…"})
-        self.rack = SettingsForm(Labware, skip=("dead_volume", "trough"))
+        self.forms = [_form(Dosing, names) for names in _COLUMNS]
+        self.plate, self._rack = Combo(), [_form(Labware, names) for names in _RACK]
+        self.rack = boxed(row(column(self._rack[0], None), self._rack[1], spacing=20))
         self.pairs = {name: QLineEdit(placeholderText=hint) for name, (_, hint) in _PAIRS.items()}
         plate, pairs = form_layout(), form_layout()
         plate.addRow("Plate", self.plate)
@@ -44,7 +41,7 @@ class DosingForm(QWidget):
             pairs.addRow(_PAIRS[name][0], line)
         self.more = Fold("Fixed amounts, equivalents and weighing", pairs, self.forms[2])
         self.setLayout(column(row(*self.forms[:2], spacing=20), plate, self.rack, self.more))
-        for form in (*self.forms, self.rack):
+        for form in (*self.forms, *self._rack):
             form.changed.connect(self.changed)
         self.plate.currentIndexChanged.connect(self._plate_picked)
 
@@ -56,9 +53,10 @@ class DosingForm(QWidget):
         for name, line in self.pairs.items():
             line.setText(pairs_text(values[name]))
         own = isinstance(dosing.plate, Labware)
-        self.rack.set_values(
-            values["plate"] if own else {"rows": 4, "columns": 6, "capacity": "4 mL"}
-        )
+        rack = values["plate"] if own else {"rows": 4, "columns": 6, "capacity": "4 mL"}
+        for form, other in zip(self._rack, reversed(_RACK), strict=True):
+            form.set_values({k: v for k, v in rack.items() if k not in other})
+        self.plate.set_options(_plates(dosing.plate))
         self.plate.set_value(_OWN if own else dosing.plate)
         self.rack.setVisible(own)
         if dosing.amounts:
@@ -68,9 +66,26 @@ class DosingForm(QWidget):
     def values(self) -> dict[str, Any]:
         values = {name: value for form in self.forms for name, value in form.values().items()}
         values |= {n: parse_pairs(line.text(), _PAIRS[n][0]) for n, line in self.pairs.items()}
-        own = self.plate.value() == _OWN
-        return values | {"plate": self.rack.values() if own else self.plate.value()}
+        if self.plate.value() != _OWN:
+            return values | {"plate": self.plate.value()}
+        rack = {name: value for form in self._rack for name, value in form.values().items()}
+        return values | {"plate": rack}
 
     def _plate_picked(self) -> None:
         self.rack.setVisible(self.plate.value() == _OWN)
         self.changed.emit()
+
+
+def _form(value: type[Value], names: tuple[str, ...]) -> SettingsForm:
+    return SettingsForm(value, skip=value.model_fields.keys() - set(names))
+
+
+def _plates(chosen: object) -> dict[int | str, str]:
+    """Other labware is for stocks, and is listed only if a specification has chosen it."""
+    sizes = {size: f"{size} wells" for size in (6, 12, 24, 48, 96, 384)}
+    named = {
+        key: f"{x.name} ({x.capacity})"
+        for key, x in known_labware().items()
+        if key in (chosen, "plate-96-deep") or key.startswith("tubes")
+    }
+    return {**sizes, **named, _OWN: "A rack of my own…"}

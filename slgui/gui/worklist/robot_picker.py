@@ -18,10 +18,11 @@ class RobotPicker(QWidget):
         self._banner = banner
         self.formats, self.profiles = ComponentPicker(WorklistFormat), Combo()
         self.profiles.setAccessibleName("Saved profile")
-        manage = menu_button("Profile", {"Save as…": self._ask_name, "Delete": self._delete})
-        top = row(self.profiles, manage)
-        top.setStretch(0, 1)
-        self.setLayout(column(top, self.formats, None))
+        manage = menu_button(
+            "Keep these settings",
+            {"Save as a profile…": self._ask_name, "Delete this profile": self._delete},
+        )
+        self.setLayout(column(self.profiles, self.formats, row(manage, None), None))
         self._list("")
         self.profiles.currentIndexChanged.connect(self._load)
         self.formats.changed.connect(self.changed)
@@ -35,6 +36,7 @@ class RobotPicker(QWidget):
     def _list(self, chosen: str) -> None:
         self.profiles.set_options({"": "No profile"} | {n: n for n in profiles.profile_names()})
         self.profiles.set_value(chosen)
+        self.profiles.setVisible(self.profiles.count() > 1)
 
     def _load(self) -> None:
         if name := self.profiles.value():

@@ -30,8 +30,8 @@ HEADERS = {
     "source": "Source wells",
 }
 HINT = (
-    "Stocks are added in this order. Write contents as “Pb = 1.5 M; amine = 20 mg/mL”, "
-    "“acid = neat” or “base = solid”; leave them empty for the diluent."
+    "Stocks are added in this order. Write contents as “1.5 M Pb; 20 mg/mL amine”, "
+    "“neat acid” or “solid base”; leave them empty for the diluent."
 )
 FIRST_DOSING = {"total": "200 uL", "minimum": "2 uL"}
 

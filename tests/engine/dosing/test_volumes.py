@@ -2,7 +2,7 @@
 
 import pytest
 
-from slgui.app.robots.stocks import volumes_for
+from slgui.app.robots.stocks import parse_pairs, volumes_for
 from slgui.core.errors import InputError
 from slgui.engine.dosing.transfers import split
 from tests.stocked import STOCKS, design_of, number, perovskite
@@ -140,3 +140,14 @@ def test_a_choice_picks_its_stock_and_its_solvent():
 def test_stocks_that_make_no_sense_are_refused(stocks, dosing, words):
     with pytest.raises(InputError, match=words):
         perovskite(stocks, **dosing)
+
+
+def test_a_stocks_contents_are_read_as_they_stand_on_a_label():
+    typed = "1,5 M PbI2, 20 mg/mL 2-butanol; neat acid; 1,4-dioxane 5 vol%; dye: 1mM"
+    assert parse_pairs(typed, "A") == {
+        "PbI2": "1,5 M",
+        "2-butanol": "20 mg/mL",
+        "acid": "neat",
+        "1,4-dioxane": "5 vol%",
+        "dye": "1mM",
+    }

@@ -65,6 +65,24 @@ def test_a_dropped_plugin_is_installed_on_consent_and_works_without_a_restart(
     assert not tool() and "slgui-example" not in set(panel.components.rows.frame.origin)
 
 
+def test_a_plugin_is_started_in_the_window_and_a_mere_folder_is_not_offered_for_trust(
+    window, tmp_path, monkeypatch
+):
+    questions = []
+    monkeypatch.setattr(messages, "confirm", lambda _, text, yes: questions.append(text))
+    monkeypatch.setattr("slgui.gui.files.ask_save", lambda *arguments: tmp_path / "my-pump")
+    monkeypatch.setattr("slgui.gui.files.reveal", lambda path: None)
+    window.open_panel("plugins")
+    settle()
+    panel = window.current
+    panel.install(str(tmp_path))
+    assert "has no pyproject.toml" in panel.banner.text and not questions
+    panel.write("instrument")
+    settle()
+    press(panel.banner, "Install")
+    assert "my-pump?" in questions[0]
+
+
 def test_an_unforeseen_error_is_logged_and_its_details_can_be_copied(window):
     window.tasks.run(lambda task: 1 / 0)
     settle()
