@@ -22,6 +22,8 @@ ROOT = Path(__file__).resolve().parent.parent
 ENVIRONMENT = Path(os.environ.get("SLGUI_VENV") or ROOT / ".venv").absolute()
 PYTHON = ENVIRONMENT / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
 CONSTRAINTS = ROOT / "installer" / "constraints.txt"
+SITE = "Lib/site-packages" if os.name == "nt" else "lib/python*/site-packages"
+UNCOMPILED = r"site-packages.*[/\\]tests[/\\]"
 
 # Each library that Qt loads on Linux, with its package for apt-get, dnf and pacman.
 QT_LIBRARIES = {
@@ -60,12 +62,17 @@ def ensure_environment(extras: str) -> None:
             venv.create(ENVIRONMENT, symlinks=os.name != "nt", with_pip=True)
         except (OSError, subprocess.CalledProcessError, SystemExit):
             sys.exit("No environment could be made. On Debian: sudo apt-get install python3-venv")
-    install = [str(PYTHON), "-m", "pip", "install", "--quiet", "--disable-pip-version-check"]
+    options = ("--quiet", "--disable-pip-version-check", "--no-compile")
+    install = [str(PYTHON), "-m", "pip", "install", *options]
     # Paths are given relative to the checkout, since pip splits some of them at spaces.
     constraints = CONSTRAINTS.relative_to(ROOT).as_posix()
     if subprocess.run([*install, "-c", constraints, "-e", f".{extras}"], cwd=ROOT).returncode:
         sys.exit("The packages could not be installed; pip's reason is above.")
     point_at_checkout()
+    # Instead of pip, which uses one core, and would spend half of the room on packages' own tests.
+    folders = [*ENVIRONMENT.glob(SITE), *(ROOT / name for name in ("slgui", "plugins"))]
+    compiling = [str(PYTHON), "-m", "compileall", "-qq", "-j0", "-x", UNCOMPILED]
+    subprocess.run([*compiling, *map(str, folders)], capture_output=True)
     for old in ENVIRONMENT.glob("installed-*"):
         old.unlink()
     stamp.touch()
@@ -77,7 +84,7 @@ def point_at_checkout() -> None:
     They are written as UTF-8, but Python 3.11 reads them in the system's encoding, which on Windows
     would lose or choke on a folder such as C:/Users/José.
     """
-    for path in ENVIRONMENT.glob("[Ll]ib/**/site-packages/_*slgui.pth"):
+    for path in ENVIRONMENT.glob(f"{SITE}/_*slgui.pth"):
         if not (text := path.read_text(encoding="utf-8")).isascii():
             path.write_text(f"import sys; sys.path += {text.splitlines()!a}\n", encoding="ascii")
 

@@ -78,11 +78,6 @@ Section
   WriteRegDWORD HKCU "${ENTRY}" "EstimatedSize" ${KILOBYTES}
   WriteRegDWORD HKCU "${ENTRY}" "NoModify" 1
   WriteRegDWORD HKCU "${ENTRY}" "NoRepair" 1
-
-  ; Python compiles what it imports, which would otherwise slow the first start.
-  DetailPrint "Preparing the first start"
-  nsExec::Exec /TIMEOUT=120000 '"$INSTDIR\python\python.exe" -I -c "import slgui.app.campaign, scipy.optimize, pyqtgraph"'
-  Pop $0
 SectionEnd
 
 Section Uninstall
