@@ -2,16 +2,16 @@
 
 python benchmarks/decoding.py
 
-The sheets are made up, in fourteen languages: a header, 2 to 24 rows, and in half of them notes.
+The sheets are made up, in fourteen languages: a header, 2 to 96 rows, and in half of them notes.
 """
 
 import random
 from collections import Counter
+from unittest.mock import patch
 
 from charset_normalizer import from_bytes
 
-from slgui.core.errors import InputError
-from slgui.core.text import decode
+from slgui.core.text import ENCODINGS, decode
 
 # Encodings: the headers for temperature, volume, solvent, yield and note | solvents | notes.
 LANGUAGES = {
@@ -61,7 +61,7 @@ def sheet(language, generator, micro):
     volume = generator.choice(["mL", f"{micro}L"])
     rows = [["id", f"{headers[0]} (°C)", f"{headers[1]} ({volume})", *headers[2:]]]
     noted = generator.random() < 0.5
-    for number in range(1, generator.choice([2, 4, 8, 24]) + 1):
+    for number in range(1, generator.choice([2, 4, 8, 24, 96]) + 1):
         amounts = (generator.randrange(20, 150, 5), generator.randrange(10, 500, 10))
         result = generator.choice(["", "", "", " ± 2"]) if noted else ""
         note = generator.choice(["", *notes]) if noted else ""
@@ -71,7 +71,7 @@ def sheet(language, generator, micro):
     return "".join(separator.join(row) + "\r\n" for row in rows)
 
 
-def sheets(seed, each=100):
+def sheets(seed, each=200):
     generator = random.Random(seed)
     groups = {name: group for names, group in LANGUAGES.items() for name in names.split()}
     groups["utf-8"] = groups["utf-16"] = [x for group in LANGUAGES.values() for x in group]
@@ -81,25 +81,32 @@ def sheets(seed, each=100):
             text = sheet(generator.choice(languages), generator, micro)
             yield encoding, text, text.encode(encoding)
     for _ in range(each):
-        headers = ["id", *generator.sample(SYMBOLS.split(","), generator.randint(1, 4)), "yield"]
-        rows = [[f"{generator.random():.3f}" for _ in headers] for _ in range(8)]
+        headers = ["time/s", *generator.sample(SYMBOLS.split(","), generator.randint(1, 4))]
+        form, length = generator.choice([".3f", ".4e"]), generator.choice([3, 30, 1000])
+        rows = [[f"{generator.random():{form}}" for _ in headers] for _ in range(length)]
         text = "".join(",".join(row) + "\r\n" for row in (headers, *rows))
         yield "units", text, text.encode("cp1252")
 
 
-def compare(ways, seed):
-    right, total = Counter(), Counter()
-    for encoding, text, data in sheets(seed):
-        total[encoding] += 1
-        for name, way in ways.items():
-            try:
-                right[name, encoding] += way(data) == text
-            except InputError:
-                continue
-    print(f"{'':<28}", *(f"{encoding:>9}" for encoding in total))
-    for name in ways:
-        print(f"{name:<28}", *(f"{right[name, e] / total[e]:9.0%}" for e in total))
+def on_its_own_pc(data, encoding):
+    """As on a computer whose own code page the file has."""
+    own = [] if encoding == "units" else [encoding]
+    with patch("slgui.core.text.ENCODINGS", [*ENCODINGS, *own]):
+        return decode(data)
 
+
+WAYS = {
+    "slgui, on its own PC": on_its_own_pc,
+    "slgui, on a Western PC": lambda data, _: decode(data),
+    "charset-normalizer": lambda data, _: str(from_bytes(data).best()),
+}
 
 if __name__ == "__main__":
-    compare({"slgui": decode, "charset-normalizer": lambda data: str(from_bytes(data).best())}, 1)
+    right, total = Counter(), Counter()
+    for encoding, text, data in sheets(seed=1):
+        total[encoding] += 1
+        for name, way in WAYS.items():
+            right[name, encoding] += way(data, encoding) == text
+    print(f"{'':<24}", *(f"{encoding:>9}" for encoding in total))
+    for name in WAYS:
+        print(f"{name:<24}", *(f"{right[name, e] / total[e]:9.1%}" for e in total))

@@ -16,7 +16,7 @@ from slgui.core.objective import Objective
 from slgui.core.parameters import tidy
 from slgui.core.text import fold
 from slgui.core.units import header_unit, split_header
-from slgui.core.value import Floats
+from slgui.core.value import Floats, Mask
 from slgui.engine.shapes import find_mixtures, mixture_settings, number_settings
 from slgui.storage.sheets import roles
 from slgui.storage.sheets.conditions import BLANK, SUM_TOLERANCE, read_numbers
@@ -90,13 +90,14 @@ def infer(
     signs = reading.find(bound_header(objective.name) for objective in objectives)
     ignored: dict[str, str] = {}
     columns = [named[name] for name in inputs] if inputs else reading.unused
-    sifted = _inputs(columns, ignored, sift=not (inputs or every_column))
+    outcomes = [named[objective.name] for objective in objectives]
+    awaited = ~np.any([column.filled for column in outcomes], axis=0)
+    sifted = _inputs(columns, ignored, awaited, sift=not (inputs or every_column))
     if not sifted:  # then the labels, such as the names of samples, are what there is to choose
         ignored.clear()
-    columns = sifted or _inputs(columns, ignored, sift=False)
+    columns = sifted or _inputs(columns, ignored, awaited, sift=False)
     if not columns:
         raise InputError(f"{sheet.name} has no column of conditions beside the results.")
-    outcomes = [named[objective.name] for objective in objectives]
     sheet.require_values(columns)
     fields = find_fields(reading, [column for column in reading.unused if column not in columns])
     name_of = _names([*columns, *outcomes], sheet)
@@ -167,7 +168,9 @@ def _named_columns(reading: Reading, names: Sequence[str]) -> dict[str, Column]:
     return found
 
 
-def _inputs(columns: Sequence[Column], ignored: dict[str, str], sift: bool) -> list[Column]:
+def _inputs(
+    columns: Sequence[Column], ignored: dict[str, str], awaited: Mask, sift: bool
+) -> list[Column]:
     """The columns that are conditions; the rest go into `ignored`."""
     choices = [column for column in columns if column.bare is None]
     for column in columns:
@@ -177,6 +180,8 @@ def _inputs(columns: Sequence[Column], ignored: dict[str, str], sift: bool) -> l
             ignored[column.header] = f"it holds each experiment's {roles.field_of(column)}"
         elif sift and roles.is_label(column):
             ignored[column.header] = "it labels the rows"
+        elif sift and roles.is_outcome(column) and not _known_before(column, awaited):
+            ignored[column.header] = "it sounds like another result"
         elif sift and (choice := roles.described(column, choices)):
             ignored[column.header] = f"it describes {choice.header}"
     kept = [column for column in columns if column.header not in ignored]
@@ -188,6 +193,10 @@ def _inputs(columns: Sequence[Column], ignored: dict[str, str], sift: bool) -> l
             ignored[column.header] = "it labels the rows"
             kept.remove(column)
     return kept
+
+
+def _known_before(column: Column, awaited: Mask) -> bool:
+    return bool(awaited.any() and column.filled[awaited].all())
 
 
 def _names(columns: Sequence[Column], sheet: Sheet) -> dict[Column, str]:

@@ -7,10 +7,10 @@ import unicodedata
 
 # Other code pages would claim Western files that hold only '°C' or 'cm²' (benchmarks/decoding.py),
 # so they count where they are this PC's own, in which its Excel saves CSV.
-_ENCODINGS = [
+ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1251", "cp1253", "cp1254", "cp932", "gbk"),
-    *([locale.getencoding()] if sys.platform == "win32" else []),
+    *("cp1252", "cp1254", "cp932", "gbk"),
+    {"win32": locale.getencoding(), "darwin": "mac_roman"}.get(sys.platform, "utf-8"),
 ]
 _INVISIBLE = re.compile(
     r"\x1b\[[0-9;]*m|[\x00-\x08\x0b\x0c\x0e-\x1f\x7f\xad\u200b\u200e\u200f\ufeff]"
@@ -21,7 +21,7 @@ _LOOKALIKES = str.maketrans("−–—‐‑’‘′", "-----'''")
 def encoding_of(data: bytes) -> str:
     from chardet import detect
 
-    found = detect(data, max_bytes=len(data) + 1, include_encodings=_ENCODINGS, compat_names=False)
+    found = detect(data, max_bytes=len(data) + 1, include_encodings=ENCODINGS, compat_names=False)
     return found["encoding"] or "utf-8"
 
 

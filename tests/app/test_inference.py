@@ -138,3 +138,15 @@ def test_a_level_keeps_its_chemists_spelling_and_else_its_commonest():
 def test_an_element_in_capitals_is_that_element_unless_it_is_another_formula():
     found = infer(Pasted("metal,y\nMG,1\nMg,2\nCo,3\nCO,4\n"), {"y": "maximize"})
     assert found.design.parameter("metal").values == ("Mg", "Co", "CO")
+
+
+def test_another_result_is_no_input_unless_it_is_known_beforehand():
+    sheet = "Er,Conversion (%),ee,amine ee,yield\n1,90,5,99,80\n2,70,9,95,60\n3,,,99,\n"
+    found = infer(Pasted(sheet), {"yield": "maximize"})
+    assert found.design.columns == ("Er", "amine ee")
+
+
+@pytest.mark.parametrize(("unit", "room"), [("°C", 25), ("K", 298.15)])
+def test_room_temperature_is_a_number(unit, room):
+    found = infer(Pasted(f"T ({unit}),y\n310,1\nr.t.,2\nRT,3\n"), {"y": "maximize"})
+    assert found.table["T"].tolist() == [310, room, room]

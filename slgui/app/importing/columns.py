@@ -64,7 +64,7 @@ def to_remember(answers: Answers) -> dict[tuple[str, str], str]:
         topic, _, name = key.partition(":")
         if topic == "column" and answer != ABSENT:
             kept[HEADER, answer] = name
-        elif topic in ("word", "status") or (topic == "level" and answer != NEW_LEVEL):
+        elif topic in ("word", "status", "rt") or (topic == "level" and answer != NEW_LEVEL):
             kept[ANSWER, key] = answer
     return kept
 

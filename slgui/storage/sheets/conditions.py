@@ -14,6 +14,7 @@ from slgui.core.errors import InputError
 from slgui.core.parameters import Choice, Mixture, Number, tidy
 from slgui.core.space import Space
 from slgui.core.text import fold, plain
+from slgui.core.units import canonical, header_unit
 from slgui.core.value import Floats
 from slgui.storage.sheets.numbers import Written, parse_number
 from slgui.storage.sheets.reading import Reading
@@ -23,6 +24,7 @@ NOTHING = frozenset(("nan", "n/a", "na", "#n/a", "null", "-", "--"))
 """Folded words that stand for an empty cell among numbers."""
 SUM_TOLERANCE = 0.025
 """How far from 1 the rounded fractions of a mixture may add up."""
+_ROOM = re.compile(r"r\.?t|ambient|roomtemp(erature)?")
 _MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
 NEW_LEVEL = "new"
 BLANK = "none"
@@ -65,10 +67,19 @@ def _forms(text: str) -> list[object]:
     return forms
 
 
+def is_room_temperature(text: str, unit: str) -> bool:
+    return bool(_ROOM.fullmatch(fold(text))) and canonical(unit) in ("°C", "°F", "K")
+
+
 def read_numbers(reading: Reading, column: Column, unit: str) -> tuple[Floats, str]:
     """A condition's values and their unit. A condition cannot be a bound."""
 
     def word(text: str, row: int) -> Written | None:
+        if is_room_temperature(text, unit or header_unit(column.header)):
+            question = f"{reading.sheet.place(row, column)}: how warm is '{text}'?"
+            degrees = reading.ask("rt", question, {str(t): f"{t} °C" for t in range(15, 31)}, "25")
+            reading.remarks.append(f"'{text}' is read as {degrees} °C.")
+            return parse_number(f"{degrees} °C")
         if fold(text) not in NOTHING:
             raise reading.not_a_number(column, row)
         return None

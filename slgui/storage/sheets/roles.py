@@ -9,9 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from slgui.core.text import fold, plain
-from slgui.core.units import split_header
+from slgui.core.units import header_unit, split_header
 from slgui.core.wells import is_well
-from slgui.storage.sheets.conditions import NOTHING
+from slgui.storage.sheets.conditions import NOTHING, is_room_temperature
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column, cell_text
 from slgui.storage.sheets.typed import holds_numbers, is_quantity
@@ -42,6 +42,10 @@ _LABEL = re.compile(
 )
 _SERIAL = re.compile(
     r"(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?(?:name|(id|no|nr|number|#))?"
+)
+_OUTCOME = re.compile(
+    r"(?<![A-Za-z])(?:TO[NF]|[de]\.?r|(?i:yield|conv(ersion)?|selectivity|impurit(y|ies)"
+    r"|by-?products?|overpotential|ee))(?![A-Za-z])"
 )
 _SMILES = re.compile(r"(?:\[[^\[\]]+\]|Cl|Br|[BCNOPSFIbcnops]|[-=#$/\\().%:@+\d])+")
 _ELEMENTS = (
@@ -83,6 +87,11 @@ def is_label(column: Column) -> bool:
     return all(dates)
 
 
+def is_outcome(column: Column) -> bool:
+    """Whether it is called as results are. 'Er' is the element."""
+    return bool(_OUTCOME.search(column.header)) and not is_smiles(column)
+
+
 def is_smiles(column: Column) -> bool:
     if column.bare is not None:
         return False
@@ -120,10 +129,13 @@ def is_numeric(reading: Reading, column: Column) -> bool:
     if holds_numbers(column):
         return True
     cells = list(zip(column.distinct, column.written, strict=True))
-    quantities = np.array([is_quantity(*pair) for pair in cells])
+    unit = header_unit(column.header)
+    quantities = np.array(
+        [is_quantity(cell, x) or is_room_temperature(cell_text(cell), unit) for cell, x in cells]
+    )
     share = quantities[column.codes].sum() / column.filled.sum()
-    if share <= 0.5:
-        return False
+    if share <= 0.5 or share == 1:
+        return share == 1 and any(is_room_temperature(cell_text(c), unit) for c, _ in cells)
     nearly_all = share > 0.9
     whole = all(w.point is not None and w.point.is_integer() for w in column.written if w)
     for code, cell in enumerate(column.distinct):

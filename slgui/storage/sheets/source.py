@@ -11,7 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slgui.core.errors import InputError, unknown
-from slgui.core.text import clean, encoding_of
+from slgui.core.text import clean, counted, encoding_of
 from slgui.storage.files import read_bytes
 from slgui.storage.sheets.delimited import split_rows
 from slgui.storage.sheets.large import read_large
@@ -128,7 +128,11 @@ def _choose(found: dict[str, Sheet], name: str, expected: Expected | None, answe
     best = [title for title in found if scores[title] == max(scores.values())]
     if len(best) == 1:
         return best[0]
-    choices = {t: f"{len(found[t])} rows of {', '.join(found[t].headers[:4])}" for t in best}
+    choices = {
+        title: f"{title}: {counted(len(sheet), 'row')} of {', '.join(sheet.headers[:4])}"
+        for title, sheet in found.items()
+        if title in best
+    }
     raise Unsettled([Question("sheet", f"{name} holds several tables. Which one?", choices)])
 
 

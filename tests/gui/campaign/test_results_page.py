@@ -9,6 +9,7 @@ from slgui.core.experiment import Experiment, Result
 from slgui.gui import files
 from slgui.gui.campaign import results_page
 from slgui.gui.page import OpenCampaign
+from slgui.gui.sheets.import_dialog import candidates_dialog
 from slgui.gui.tasks import settle
 
 SPEC = {
@@ -123,3 +124,15 @@ def test_a_replicate_of_the_shared_selection_is_planned_and_exported(page, tmp_p
     page.export_button.click()
     settle()
     assert read_table(tmp_path / "out.xlsx")["time"].tolist() == [1, 2, 3, 3]
+
+
+def test_candidates_are_previewed_and_added_once_the_question_is_answered(page, tmp_path):
+    (path := tmp_path / "more.csv").write_text("time (min)\n300\n720\n")
+    dialog = candidates_dialog(page, page.campaign, path)
+    settle()
+    assert not dialog.import_button.isEnabled()
+    dialog.form.rows["outside"].choice.set_value("widen")
+    settle()
+    dialog.import_button.click()
+    settle()
+    assert sorted(page.campaign.suggest(5)["time"]) == [5, 12]
