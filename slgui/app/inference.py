@@ -1,7 +1,8 @@
 """A design from a chemist's own table."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -100,6 +101,9 @@ def infer(
         raise InputError(f"{sheet.name} has no column of conditions beside the results.")
     sheet.require_values(columns)
     fields = find_fields(reading, [column for column in reading.unused if column not in columns])
+    for column in reading.unused:
+        if "id" not in fields and column not in columns and roles.names_samples(column):
+            fields["id"], ignored[column.header] = column, "it holds each experiment's id"
     name_of = _names([*columns, *outcomes], sheet)
     reading.used.clear()  # the headers' units are now those of the design
     reading.remarks.clear()
@@ -153,8 +157,13 @@ def create_from_inference(
     reading = Reading(inference.sheet, inference.answers)
     conditions = inference.table.loc[inference.done, list(inference.design.columns)]
     entries = read_entries(reading, conditions, inference.results, inference.fields)
-    own_ids = len({entry.id for entry in entries}) == len(entries)
-    experiments = [entry.as_experiment(entry.id if own_ids else "") for entry in entries]
+    times = Counter(entry.id for entry in entries)
+    experiments = [
+        entry.as_experiment(entry.id)
+        if times[entry.id] == 1
+        else replace(entry, note="; ".join(filter(None, (entry.id, entry.note)))).as_experiment("")
+        for entry in entries
+    ]
     tables = {"candidates": candidates if len(candidates) else None}
     return Campaign.create(path, design or inference.design, tables, experiments)
 

@@ -150,3 +150,14 @@ def test_another_result_is_no_input_unless_it_is_known_beforehand():
 def test_room_temperature_is_a_number(unit, room):
     found = infer(Pasted(f"T ({unit}),y\n310,1\nr.t.,2\nRT,3\n"), {"y": "maximize"})
     assert found.table["T"].tolist() == [310, room, room]
+
+
+def test_a_notebooks_numbers_stay_with_the_experiments(tmp_path):
+    sheet = "Exp #,T,additive,y\nJB-4-11,90,LiCl,1\nJB-4-12,95,,2\nJB-4-12,95,,3\n"
+    found = infer(Pasted(sheet), {"y": "maximize"})
+    campaign = create_from_inference(tmp_path / "a.slgui", found)
+    add_results(campaign, Pasted("Exp #,T,additive,y\nJB-4-11,,,7\nJB-4-13,99,,4\n"), correct=True)
+    table = campaign.experiments()
+    assert table.id[[0, 3]].tolist() == ["JB-4-11", "JB-4-13"]
+    assert table.note[[1, 2]].tolist() == ["JB-4-12"] * 2
+    assert (table.y.tolist(), table.additive[3]) == ([7, 2, 3, 4], "none")

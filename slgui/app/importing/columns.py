@@ -1,10 +1,10 @@
 """Which column of a results sheet is which, with what the campaign remembers of earlier sheets."""
 
-import re
 from collections.abc import Mapping
 
 import numpy as np
 
+from slgui.app.importing.matching import ALIAS
 from slgui.app.importing.rounding import Rounding
 from slgui.core.design import Design
 from slgui.core.errors import InputError
@@ -13,21 +13,17 @@ from slgui.core.parameters import Choice, Mixture
 from slgui.core.text import fold
 from slgui.core.value import Floats
 from slgui.storage.record import Record
-from slgui.storage.sheets.conditions import NEW_LEVEL, read_conditions, with_blank_levels
+from slgui.storage.sheets.conditions import NEW_LEVEL, Labels, read_conditions, with_blank_levels
 from slgui.storage.sheets.entries import Entry, find_fields, read_entries
 from slgui.storage.sheets.layout import Expected
 from slgui.storage.sheets.questions import ANSWER, Answers
 from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import bound_header, read_results
-from slgui.storage.sheets.roles import FIELDS
+from slgui.storage.sheets.roles import FIELDS, names_samples
 from slgui.storage.sheets.sheet import Column, Sheet, cell_text
 
 HEADER = "import-header"
 """A kind of record: a name, by the header that holds it."""
-_SAMPLES = re.compile(
-    r"(sample|probe|experiment|expt?|reaction|rxn|run|entry|injection|vial)?\.?"
-    r"(name|label|code|id|no|number)?|column[a-z]"
-)
 
 
 def _names(design: Design) -> list[str]:
@@ -124,8 +120,8 @@ def find_columns(reading: Reading, record: Record) -> tuple[dict[str, Column], d
 
 def _names_samples(column: Column, record: Record) -> bool:
     """As 'Sample Name' in an instrument's report. 'Repeat of' also holds ids, but of others."""
-    labels = _SAMPLES.fullmatch(fold(column.header))
-    return bool(labels) and any(record.issued(cell_text(c).upper()) for c in column.distinct)
+    texts = map(cell_text, column.distinct) if names_samples(column) else ()
+    return any(record.issued(text.upper()) or record.get("experiment", text) for text in texts)
 
 
 def _other_scale(record: Record, objective: Objective, values: Floats) -> list[str]:
@@ -159,8 +155,11 @@ def entries_of(
             reading.remarks.append(f"{objective.name} has no unit, so it is recorded in {unit}.")
         reading.cautions += _other_scale(record, objective, read.values)
     conditions = read_conditions(reading, design, columns)
-    if not fields.keys() & {"id", "well"}:  # with those, an empty cell changes nothing
-        conditions = with_blank_levels(reading, design, conditions)
+    if "well" not in fields:  # for a known experiment, an empty cell changes nothing
+        known = Labels([*record.all("experiment"), *record.all(ALIAS)])
+        ids = fields["id"].texts if "id" in fields else [""] * len(conditions)
+        new = np.array([not (id and known.match(id)) for id in ids], dtype=bool)
+        conditions = with_blank_levels(reading, design, conditions, new)
     numbers = {str(n): v.to_numpy() for n, v in conditions.items() if v.dtype == np.float64}
     numbers |= {name: read.values for name, read in results.items()}
     return read_entries(reading, conditions, results, fields), Rounding.of(record, numbers)

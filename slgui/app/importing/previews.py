@@ -136,7 +136,8 @@ def preview_typed(
     frame = pd.DataFrame([dict.fromkeys(names, "") | {"id": id} | row for id, row in rows.items()])
     sheet = replace(open_sheet(frame), name="Your entry", row_names=tuple(rows))
     single = {"corrections": "accept"} if len(rows) == 1 else {}
-    given = columns.remembered(record, sheet) | single | {"ids": "trust"} | dict(answers or {})
+    meant = {"ids": "trust", "word:failed": "failed", "word:lost": "lost"}
+    given = meant | columns.remembered(record, sheet) | single | dict(answers or {})
     found = _preview(record, Reading(sheet, given), typed=True)
     lines = []
     for line in found.lines:
@@ -153,7 +154,10 @@ def preview_typed(
             line = replace(line, kind="matched", text="a note") if line.kind == "skipped" else line
         lines.append(replace(line, experiment=None if new == old else new))
     return replace(
-        found, lines=tuple(lines), again=lambda later: preview_typed(later, cells, answers)
+        found,
+        lines=tuple(lines),
+        memory={key: value for key, value in found.memory.items() if key[1] not in meant},
+        again=lambda later: preview_typed(later, cells, answers),
     )
 
 

@@ -25,7 +25,7 @@ from slgui.gui.sheets.import_dialog import Look, results_dialog
 from slgui.gui.sheets.sheet_dialog import SheetDialog
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import Combo, boxed, button, column, label, row, set_role
+from slgui.gui.widgets import Combo, boxed, button, column, label, row, set_role, size_window
 
 if TYPE_CHECKING:
     from slgui.gui.inspector.preview import CurvePreview
@@ -245,11 +245,12 @@ class ResultsPage(Page):
         campaign = self.campaign
         self._preview(name, lambda answers: importing.preview(campaign.record(), source, answers))
 
-    def _preview(self, name: str, look: Look) -> None:
+    def _preview(self, name: str, look: Look) -> SheetDialog:
         self.dialog = results_dialog(self, self.campaign, name, look)
         self.dialog.imported.connect(self._imported)
         self.dialog.finished.connect(self._next_file)
         self.dialog.open()
+        return self.dialog
 
     def _imported(self, found: Preview) -> None:
         self.shared.reload()
@@ -268,7 +269,7 @@ class ResultsPage(Page):
 
         def done(found: Preview) -> None:
             if found.open_questions:
-                self._preview("Your entry", look)
+                size_window(self._preview("Your entry", look), 900, 340)
             elif corrected := [line for line in found.lines if line.kind == "corrected"]:
                 more = f", and {len(corrected) - 1} more" * (len(corrected) > 1)
                 self._offer_undo(f"{corrected[0].id}: {corrected[0].text}{more}.")

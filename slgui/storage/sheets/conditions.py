@@ -15,7 +15,7 @@ from slgui.core.parameters import Choice, Mixture, Number, tidy
 from slgui.core.space import Space
 from slgui.core.text import fold, plain
 from slgui.core.units import canonical, header_unit
-from slgui.core.value import Floats
+from slgui.core.value import Floats, Mask
 from slgui.storage.sheets.numbers import Written, parse_number
 from slgui.storage.sheets.reading import Reading
 from slgui.storage.sheets.sheet import Column, cell_text
@@ -126,13 +126,15 @@ def with_new_levels(reading: Reading, design: Design, used: Mapping[str, Iterabl
     return design if parameters == design.parameters else design.replace(parameters=parameters)
 
 
-def with_blank_levels(reading: Reading, space: Space, table: pd.DataFrame) -> pd.DataFrame:
+def with_blank_levels(
+    reading: Reading, space: Space, table: pd.DataFrame, rows: Mask | bool = True
+) -> pd.DataFrame:
     """Where conditions must be whole, an empty cell is the level that reads as empty.
 
     That is `BLANK`, and in a DataFrame also the 'None' or 'NA' that pandas has taken for missing.
     A column that spells the level out somewhere means something else by an empty cell.
     """
-    started = table.notna().any(axis=1) | (table.shape[1] == 1)
+    started = (table.notna().any(axis=1) | (table.shape[1] == 1)) & rows
     for choice in (p for p in space.parameters if isinstance(p, Choice) and p.name in table):
         column = table[choice.name]
         levels = [

@@ -15,7 +15,7 @@ from slgui.core.wells import row_name
 from slgui.storage.sheets.formulas import unguard
 from slgui.storage.sheets.numbers import Cell, is_number
 from slgui.storage.sheets.other_rows import OTHER_HEADER, filled_cells, mostly_numbers, other_rows
-from slgui.storage.sheets.sheet import Column, Sheet, cell_text
+from slgui.storage.sheets.sheet import UNSAVED, Column, Sheet, cell_text
 
 Rows = Sequence[Sequence[Cell]]
 Expected = Callable[[str], bool]
@@ -25,7 +25,7 @@ _HEAD = 200
 
 
 def quoted(row: Sequence[Cell]) -> str:
-    text = plain(" ".join(map(cell_text, filled_cells(row))))
+    text = plain(" ".join(map(cell_text, filled_cells(row))).replace(UNSAVED, ""))
     return f"'{text[:57]}...'" if len(text) > 60 else f"'{text}'"
 
 

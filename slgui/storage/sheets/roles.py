@@ -41,7 +41,8 @@ _LABEL = re.compile(
     r"|reference|notebook|barcode|file|filename|(new|row)?(index|idx)"
 )
 _SERIAL = re.compile(
-    r"(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?(?:name|(id|no|nr|number|#))?"
+    r"(entry|run|exp|expt|experiment|sample|reaction|rxn|trial)\.?"
+    r"(?:name|(id|no|nr|number|#|code|label))?"
 )
 _OUTCOME = re.compile(
     r"(?<![A-Za-z])(?:TO[NF]|[de]\.?r|(?i:yield|conv(ersion)?|selectivity|impurit(y|ies)"
@@ -85,6 +86,11 @@ def is_label(column: Column) -> bool:
         re.match(r"\d{4}-\d\d-\d\d", cell_text(cell)) for cell in column.distinct if cell != ""
     )
     return all(dates)
+
+
+def names_samples(column: Column) -> bool:
+    """As 'Exp #' or 'Sample Name' does with 'JB-4-11'. Bare numbers may only count the rows."""
+    return column.bare is None and bool(_SERIAL.fullmatch(fold(column.header))) and is_label(column)
 
 
 def is_outcome(column: Column) -> bool:

@@ -63,6 +63,11 @@ def test_typing_starts_at_the_first_awaited_result_and_enter_moves_down(qtbot, p
     assert page.table.rows.frame["yield"][0] == "<5"
 
 
+def test_typing_failed_marks_the_experiment(qtbot, page):
+    type_in(qtbot, page, "Failed")
+    assert (page.campaign.record().experiment("a").status, page.dialog) == ("failed", None)
+
+
 def test_a_mistyped_number_is_named_and_not_saved(qtbot, page):
     type_in(qtbot, page, "4..2")
     assert "'4..2' is not a number" in page.banner.text
