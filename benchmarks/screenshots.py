@@ -12,7 +12,7 @@ import tempfile
 from pathlib import Path
 from typing import Any
 
-from PIL import Image
+from PIL import Image, ImageOps
 
 SIZE = (1280, 680)
 DOCS = Path(__file__).absolute().parents[1] / "docs"
@@ -44,9 +44,9 @@ def main(folder: Path) -> None:
         while not all(grid.drawn for grid in window.findChildren(ChartGrid)):
             settle()
         window.grab().save(str(path := folder / f"{name}.png"))
-        Image.open(path).convert("RGB").quantize(256, Image.Quantize.MAXCOVERAGE).save(
-            path, optimize=True
-        )
+        # Framed, or in the manual it would look like a part of the window itself.
+        framed = ImageOps.expand(Image.open(path).convert("RGB"), 2, "#949da9")
+        framed.quantize(256, Image.Quantize.MAXCOVERAGE).save(path, optimize=True)
         print(path)
 
     def page(name: str) -> Any:

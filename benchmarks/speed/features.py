@@ -177,9 +177,7 @@ FEATURES = {
         "Worklist of {n} wells",
         96,
         "wells.slgui",
-        lambda n: resolve_name("slgui.app.robots.worklists:export_worklist")(
-            opened("wells"), "tecan", "robot"
-        ),
+        lambda n: opened("wells").worklist("tecan", "robot"),
         "worklist wells.slgui --format tecan --out robot",
         lambda w, n: w.worklist("wells", "tecan", "robot"),
         start_up=True,

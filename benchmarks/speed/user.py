@@ -40,8 +40,9 @@ class User:
         def tick():
             nonlocal quiet, last, busy_until, own
             now, spent = self.clock(), time.thread_time() - own
-            if now - last > self.stall:
-                self.stall, self.stalled_in = now - last, what
+            gap = spent if self.clock is time.process_time else now - last
+            if gap > self.stall:
+                self.stall, self.stalled_in = gap, what
             last, own, quiet = now, own + spent, quiet + 1
             if tasks.working() or spent > 0.004:
                 busy_until, quiet = now, 0

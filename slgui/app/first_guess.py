@@ -6,6 +6,7 @@ from pathlib import Path
 from slgui.app.tables import Sheet
 from slgui.core.errors import SlguiError
 from slgui.storage.sheets import roles
+from slgui.storage.sheets.sheet import Column
 
 _BETTER_LOW = re.compile(
     r"overpot|cost|price|error|impurit|by-?product|waste|loss|toxic|tafel|e-factor|dispersity|pdi"
@@ -16,9 +17,13 @@ _BETTER_HIGH = re.compile(
 FEWEST_POINTS = 50
 
 
-def likely_variables(sheet: Sheet) -> list[str]:
-    """The headers of conditions and results, as against ids, dates and notes."""
-    return [c.header for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
+def _variables(sheet: Sheet) -> list[Column]:
+    """Conditions and results, as against ids, dates and notes."""
+    return [c for c in sheet.columns if not (roles.field_of(c) or roles.is_label(c))]
+
+
+def likely_conditions(sheet: Sheet) -> list[str]:
+    return [column.header for column in _variables(sheet) if not roles.is_outcome(column)]
 
 
 def likely_goal(sheet: Sheet) -> str:
@@ -28,7 +33,7 @@ def likely_goal(sheet: Sheet) -> str:
         low, high = (words.search(header.casefold()) for words in (_BETTER_LOW, _BETTER_HIGH))
         return "yield" in header.casefold() and not low, bool(low or high)
 
-    return max(reversed(likely_variables(sheet) or sheet.headers), key=rank)
+    return max(reversed([c.header for c in _variables(sheet)] or sheet.headers), key=rank)
 
 
 def likely_direction(header: str) -> str:

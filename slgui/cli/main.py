@@ -22,6 +22,8 @@ GROUPS = {
     "cv": "Read, simulate, score and search voltammograms.",
     "plugins": "List, install and write plugins.",
 }
+_FIRST = ("demo", "new", "campaign", "add", "export", "insight", "worklist", "run")
+"""The modules whose commands lead the help, in the order of a campaign."""
 
 
 def _version(wanted: bool) -> None:
@@ -47,9 +49,11 @@ def build(wanted: str = "") -> typer.Typer:
     root = typer.Typer(add_completion=False, rich_markup_mode=None, pretty_exceptions_enable=False)
     root.callback()(_options)
     groups = {name: typer.Typer(help=text, no_args_is_help=True) for name, text in GROUPS.items()}
-    found = pkgutil.iter_modules(commands.__path__)
-    modules = [import_module(f"{commands.__name__}.{module.name}") for module in found]
+    found = dict.fromkeys([*_FIRST, *(x.name for x in pkgutil.iter_modules(commands.__path__))])
+    modules = [import_module(f"{commands.__name__}.{name}") for name in found]
     for module in [module for module in modules if wanted in _words(module)] or modules:
+        for command in module.app.registered_commands:  # or the list would cut it short
+            command.short_help = (command.callback.__doc__ or "").partition("\n")[0]
         groups.get(getattr(module, "group", ""), root).add_typer(module.app)
     for name, group in groups.items():
         root.add_typer(group, name=name)
@@ -83,6 +87,9 @@ def main(arguments: Sequence[str]) -> int:
         if isinstance(error, PluginError) and error.__cause__:
             log.error("%s", error, exc_info=error)
         say(str(error))
+        return 2
+    except MemoryError:
+        say("This PC has too little free memory for that. Close other programs, or use less data.")
         return 2
     except OSError as error:
         if _reader_left(error):

@@ -32,17 +32,47 @@ def manual_folder() -> Path:
     return packed if packed.is_dir() else RESOURCES.parents[1] / "docs"
 
 
-class _Reader(QTextBrowser):
+class _Page(QTextDocument):
+    """Finished before it is shown, so that it is laid out only once."""
+
+    def __init__(self, path: Path, reader: QWidget) -> None:
+        super().__init__(reader)
+        self._reader = reader
+        self.setBaseUrl(QUrl.fromLocalFile(path))
+        self.setDefaultFont(reader.font())
+        self.setUndoRedoEnabled(False)
+        self.setMarkdown(path.read_text(encoding="utf-8"))
+        self.setDocumentMargin(20)
+        # Qt's Markdown reader leaves little room between lines, around headings or inside tables.
+        block = self.begin()
+        while block.isValid():
+            style = block.blockFormat()
+            style.setLineHeight(3, style.LineHeightTypes.LineDistanceHeight.value)
+            if style.headingLevel() > 1:
+                style.setTopMargin(20)
+                style.setBottomMargin(6)
+            QTextCursor(block).setBlockFormat(style)
+            block = block.next()
+        for frame in self.rootFrame().childFrames():
+            if isinstance(frame, QTextTable):
+                ruled = frame.format()
+                ruled.setCellPadding(5)
+                ruled.setBorder(1)
+                ruled.setBorderStyle(ruled.BorderStyle.BorderStyle_Solid)
+                ruled.setTopMargin(6)
+                ruled.setBottomMargin(6)
+                ruled.setBorderBrush(QColor(theme.colours.border))
+                frame.setFormat(ruled)
+
     def loadResource(self, kind: int, name: QUrl | str) -> Any:
-        if kind != QTextDocument.ResourceType.ImageResource.value:
-            return super().loadResource(kind, name)
-        image = QImage(self.source().resolved(name).toLocalFile())
-        width = min(PICTURE_WIDTH, self.window().width() - BESIDE_PICTURES)
+        image = QImage(self.baseUrl().resolved(name).toLocalFile())
+        width = min(PICTURE_WIDTH, self._reader.window().width() - BESIDE_PICTURES)
         if image.width() > width > 0:
-            ratio = self.devicePixelRatioF()
+            ratio = self._reader.devicePixelRatioF()
             smooth = Qt.TransformationMode.SmoothTransformation
             image = image.scaledToWidth(int(width * ratio), smooth)
             image.setDevicePixelRatio(ratio)
+        self.addResource(kind, name, image)
         return image
 
 
@@ -63,7 +93,7 @@ def listed_pages(folder: Path) -> dict[Path, tuple[str, str]]:
 class ManualPanel(QWidget):
     def __init__(self) -> None:
         super().__init__()
-        self.contents, self.reader = QListWidget(), _Reader()
+        self.contents, self.reader = QListWidget(), QTextBrowser()
         self.contents.setProperty("role", "pages")
         self.contents.setFixedWidth(270)
         self.contents.setWordWrap(True)
@@ -122,11 +152,10 @@ class ManualPanel(QWidget):
         """Links and rules keep the colours that they were read with."""
         if self.isVisible() and self._colours is not theme.colours:
             self._colours = theme.colours
-            self.reader.reload()
             self._open_row(self.contents.currentRow())
 
     def _follow(self, link: QUrl) -> None:
-        target = self.reader.source().resolved(link)
+        target = self.reader.document().baseUrl().resolved(link)
         if target.scheme() in ("http", "https"):
             QDesktopServices.openUrl(target)
         elif (path := Path(target.toLocalFile())) in self.pages:
@@ -142,29 +171,9 @@ class ManualPanel(QWidget):
     def _open_row(self, place: int) -> None:
         if (page := self.pages[place]) is None:
             return
-        self.reader.setSource(QUrl.fromLocalFile(page))
-        document = self.reader.document()
-        edit = QTextCursor(document)
-        edit.beginEditBlock()  # or the page is laid out again after each change
-        document.setDocumentMargin(20)
-        # Qt's Markdown reader leaves no room around headings, or inside tables.
-        block = document.begin()
-        while block.isValid():
-            if (style := block.blockFormat()).headingLevel() > 1:
-                style.setTopMargin(20)
-                style.setBottomMargin(6)
-                QTextCursor(block).setBlockFormat(style)
-            block = block.next()
-        for frame in document.rootFrame().childFrames():
-            if isinstance(frame, QTextTable):
-                ruled = frame.format()
-                ruled.setCellPadding(5)
-                ruled.setBorder(1)
-                ruled.setBorderStyle(ruled.BorderStyle.BorderStyle_Solid)
-                ruled.setTopMargin(6)
-                ruled.setBottomMargin(6)
-                ruled.setBorderBrush(QColor(theme.colours.border))
-                frame.setFormat(ruled)
-        edit.endEditBlock()
+        earlier = self.reader.findChildren(_Page)
+        self.reader.setDocument(_Page(page, self.reader))
+        for document in earlier:
+            document.deleteLater()
         if text := self.search.text().strip():
             self.reader.find(text)

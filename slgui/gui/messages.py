@@ -52,6 +52,8 @@ class Banner(QFrame):
             _log(error)  # Its author will want the traceback.
         if isinstance(error, SlguiError):
             self.say(str(error), "info" if isinstance(error, Cancelled) else "error")
+        elif isinstance(error, MemoryError):
+            self.say("There is too little free memory. Close other tabs or programs.", "error")
         else:
             report_fault(error)
 

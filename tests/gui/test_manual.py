@@ -36,7 +36,7 @@ def test_every_link_and_every_help_key_leads_somewhere():
 def test_a_search_leads_to_a_page_that_has_the_words(window, qtbot):
     manual = opened(window, "index")
     qtbot.keyClicks(manual.search, "ctrl+tab\r")
-    assert manual.reader.source().fileName() == "window.md"
+    assert manual.reader.document().baseUrl().fileName() == "window.md"
     assert manual.reader.textCursor().selectedText() == "Ctrl+Tab"
 
 

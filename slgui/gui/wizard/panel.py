@@ -38,6 +38,8 @@ from slgui.gui.wizard.demo import demos
 from slgui.gui.wizard.sheet_step import SheetStep
 
 FIRST_BATCH = 8
+# Read here because the module is imported in the background, and the wizard is not built there.
+_TEMPLATES, _DEMOS = templates(), demos()
 
 
 class Wizard(Pane):
@@ -92,9 +94,9 @@ class Wizard(Pane):
         ]
         ready = [
             tile(t.title, t.description, partial(self.from_specification, t.path))
-            for t in templates()
+            for t in _TEMPLATES
         ]
-        examples = {title: partial(self._make_demo, make) for title, make in demos().items()}
+        examples = {title: partial(self._make_demo, make) for title, make in _DEMOS.items()}
         others = row(
             menu_button("Demos and published tables", examples),
             button("From a specification file…", self._ask_specification),

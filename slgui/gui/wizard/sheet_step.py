@@ -9,7 +9,7 @@ from PySide6.QtCore import Qt, Signal
 from PySide6.QtGui import QResizeEvent
 from PySide6.QtWidgets import QCheckBox, QListWidget, QListWidgetItem, QRadioButton, QWidget
 
-from slgui.app.first_guess import likely_direction, likely_goal, likely_variables
+from slgui.app.first_guess import likely_conditions, likely_direction, likely_goal
 from slgui.app.inference import Inference, infer
 from slgui.app.planning import size
 from slgui.app.tables import Question, Sheet, Unsettled, open_sheet
@@ -154,7 +154,7 @@ class SheetStep(QWidget):
         def work(task: Task) -> tuple[Sheet, str, list[str], pd.DataFrame]:
             sheet = open_sheet(path, answers=answers)
             cells = {column.header: column.cells[:MOST_ROWS] for column in sheet.columns}
-            return sheet, likely_goal(sheet), likely_variables(sheet), pd.DataFrame(cells)
+            return sheet, likely_goal(sheet), likely_conditions(sheet), pd.DataFrame(cells)
 
         self._tasks.run(
             work,
