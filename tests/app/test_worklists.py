@@ -7,7 +7,7 @@ from slgui.app.campaign import Campaign
 from slgui.app.editing import add_planned
 from slgui.app.robots import plates, profiles
 from slgui.app.robots.plates import Layout
-from slgui.app.robots.worklists import export_worklist
+from slgui.app.robots.worklists import export_worklist, files_for
 from slgui.cli.main import main
 from slgui.core.errors import FileError, InputError
 from slgui.core.selection import Selection
@@ -292,3 +292,13 @@ def test_a_withdrawn_worklists_files_do_not_stay_beside_the_one_that_replaces_it
     export_worklist(campaign, "tecan", out)
     assert sorted(path.name for path in out.glob("*.gwl")) == ["worklist-2.gwl", "worklist-3.gwl"]
     assert [path.name for path in out.glob("results*")] == ["results.csv"]
+
+
+def test_an_instrument_is_not_sent_wells_that_were_exported_by_hand(tmp_path):
+    campaign = laid_out(tmp_path, 2)
+    ids = list(campaign.experiments().id)
+    with pytest.raises(InputError, match="worklist 1, which you exported"):
+        files_for(campaign, "tecan", ids)
+    plates.withdraw(campaign, 1)
+    first = files_for(campaign, "tecan", ids)[0]["worklist.gwl"]
+    assert files_for(campaign, "tecan", ids)[0]["worklist.gwl"] == first  # to run it again

@@ -135,10 +135,16 @@ def files_for(
     writer = registry().make(WorklistFormat, last if last and last.name == format else format)
     with campaign.change("") as change:
         record = change.record
+        for number, entry in record.all(plates.WORKLIST).items():
+            if entry["files"] and (again := [id for id in ids if id in entry["amounts"]]):
+                raise InputError(
+                    f"{again[0]} is in worklist {number}, which you exported. If that was run, add "
+                    f"its results; if not, withdraw it (`slgui withdraw FILE {number}`)."
+                )
         chosen = plates.arranged(record, [*map(record.experiment, ids)], plates.layout_of(record))
         part = _part(record, writer, change.put_experiments(chosen))
         sheet = worklist_files.results_sheet([part.worklist])
-        _log(change, writer, [part], sheet)
+        _log(change, writer, [replace(part, files={})], sheet)
     listed = table_text(_transfers([part])).encode()
     return {**part.files, worklist_files.TRANSFERS: listed}, sheet
 

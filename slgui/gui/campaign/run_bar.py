@@ -72,7 +72,8 @@ class RunBar(Pane):
         card.body.setContentsMargins(10, 7, 14, 7)
         self.tasks.show_progress = False
         self.body.addWidget(card)
-        self.outer_layout.setContentsMargins(20, 12, 20, 0)
+        side = self.outer_layout.contentsMargins().left()
+        self.outer_layout.setContentsMargins(side, side // 2, side, 0)
         self.outer_layout.setSpacing(0)
         self.outer_layout.addWidget(self.tasks)  # below the buttons, so that they stay in place
         self.tasks.busy_changed.connect(self._show_state)

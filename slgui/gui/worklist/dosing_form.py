@@ -80,7 +80,7 @@ def _form(value: type[Value], names: tuple[str, ...]) -> SettingsForm:
     return SettingsForm(value, skip=value.model_fields.keys() - set(names))
 
 
-def _plates(chosen: object) -> dict[int | str, str]:
+def _plates(chosen: object) -> dict[Any, str]:
     """Other labware is for stocks, and is listed only if a specification has chosen it."""
     sizes = {size: f"{size} wells" for size in (6, 12, 24, 48, 96, 384)}
     named = {
