@@ -30,3 +30,7 @@ class Blend(Posterior):
             return None
         gap = self._one.mean[rows] - self._other.mean[rows]
         return w * one + (1 - w) * other + w * (1 - w) * np.outer(gap, gap)
+
+    def sample(self, rng: np.random.Generator, count: int) -> Floats:
+        first = rng.random((count, 1)) < self._weight
+        return np.where(first, self._one.sample(rng, count), self._other.sample(rng, count))

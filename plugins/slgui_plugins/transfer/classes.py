@@ -47,6 +47,34 @@ class Examples:
         return self._scaled(self._joined(x))
 
 
+class OwnScaleExamples(Examples):
+    """Each task's numbers on that task's own scale, as in the code of Shekar et al.
+
+    Descriptors do not vary within a task, so they all become zero. The new task's scale is that
+    of its first `shots` results, and the history's until it has so many.
+    """
+
+    def __init__(self, data: Dataset, shots: int) -> None:
+        super().__init__(data)
+        self._numbers = np.flatnonzero([f.kind in ("number", "fraction") for f in data.features])
+        self._width = len(data.features)
+        self._first = super().inputs(data.x[:shots] if len(data.x) >= shots else data.x[:0])
+        for task in np.unique(self.task):
+            rows = self.earlier[self.task == task]
+            self.earlier[self.task == task] = self._rescaled(rows, rows)
+
+    def _rescaled(self, rows: Floats, by: Floats) -> Floats:
+        rows, by = rows.copy(), by[:, self._numbers]
+        rows[:, self._width :] = 0
+        if len(by):
+            scale = np.where(np.ptp(by, axis=0) > 0, by.std(axis=0), 1.0)
+            rows[:, self._numbers] = (rows[:, self._numbers] - by.mean(axis=0)) / scale
+        return rows.clip(-FARTHEST, FARTHEST)
+
+    def inputs(self, x: Floats) -> Floats:
+        return self._rescaled(super().inputs(x), self._first)
+
+
 class ClassPosterior(Posterior):
     """Knows only the chance of a success; the expected value lies between the typical results."""
 

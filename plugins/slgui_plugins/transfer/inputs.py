@@ -80,6 +80,12 @@ class Coordinates:
         groups = {key: i for i, key in enumerate(dict.fromkeys(keys))}
         self.group = np.array([groups[key] for key in keys])
         self._roots = np.array([f.kind == "fraction" for f in features])
+        held = (x > 1e-6).any(axis=0)
+        self._mixtures = [
+            (np.flatnonzero(own & held), np.flatnonzero(own & ~held))
+            for name in dict.fromkeys(f.parameter for f in features if f.kind == "fraction")
+            for own in [self._roots & [f.parameter == name for f in features]]
+        ]
         self._ranks = {}
         for column, feature in enumerate(features):
             if feature.kind == "number" and np.ptp(x[:, column]) > 0:
@@ -101,6 +107,16 @@ class Coordinates:
         z -= self._centre
         z *= self._scale
         return z
+
+    def undiluted(self, x: Floats) -> Floats | None:
+        """`x` without the components that the history never held; None if it held them all."""
+        if not (partly := [(old, new) for old, new in self._mixtures if len(old) and len(new)]):
+            return None
+        x = x.copy()
+        for old, new in partly:
+            parts = np.abs(x[:, old]) + 1e-9
+            x[:, old], x[:, new] = parts / parts.sum(axis=1, keepdims=True), 0
+        return x
 
 
 def history_key(data: Dataset, *more: object) -> str:

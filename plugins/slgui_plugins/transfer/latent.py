@@ -34,6 +34,11 @@ class Rows:
         ratio = float(lesson.variances[1] / lesson.variances[0])
         return cls(z, functions[:, 0], functions[:, 1:], np.sqrt(ratio - (ratio - 1) * cover))
 
+    def halfway_to(self, other: "Rows") -> "Rows":
+        """The same conditions, with half of what is expected of them taken from `other`."""
+        expected, departures = self.expected + other.expected, self.departures + other.departures
+        return Rows(self.z, expected / 2, departures / 2, self.size)
+
     def __getitem__(self, part: slice | Array) -> "Rows":
         return Rows(self.z[part], self.expected[part], self.departures[part], self.size[part])
 

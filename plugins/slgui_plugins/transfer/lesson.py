@@ -81,7 +81,7 @@ def learn(
 
     def block(rows: Ints, theta: Floats) -> Block:
         progress.check()
-        smooth = ties[:, task[rows]][:, :, task[rows]]
+        smooth = ties.take(task[rows], axis=1).take(task[rows], axis=2)
         flat = smooth[1:] if binary else np.array([*smooth[1:], np.eye(len(rows))])
         made = Block(z[rows], group, smooth, flat, y[rows], np.full(len(rows), 0.01))
         if binary:

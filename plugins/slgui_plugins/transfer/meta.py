@@ -6,7 +6,7 @@ import numpy as np
 from pydantic import Field
 
 from slgui.api import Dataset, Fitting, Floats, Mask, Model, Posterior, Settings, SlguiError
-from slgui_plugins.transfer.classes import ClassPosterior, Examples
+from slgui_plugins.transfer.classes import ClassPosterior, Examples, OwnScaleExamples
 from slgui_plugins.transfer.inputs import history_key
 
 Width = Annotated[int, Field(ge=1, le=2000)]
@@ -31,6 +31,8 @@ class MamlSettings(Settings):
     """The size of the steps that adapt the network to the new task."""
     dropout: float = Field(0.4, ge=0, lt=1, title="Dropout")
     """The share of hidden units left out of each inner step in training."""
+    own_scale: bool = Field(True, title="Scale each task by itself")
+    """As the authors do. Without it all share the history's scale, and descriptors count."""
 
 
 class PlatipusSettings(MamlSettings):
@@ -67,7 +69,8 @@ class Maml(Model):
     def fit(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior:
         from slgui_plugins.transfer import networks
 
-        examples, settings = Examples(data), self.settings
+        settings = self.settings
+        examples = OwnScaleExamples(data, settings.shots) if settings.own_scale else Examples(data)
         earlier = examples.earlier_success
         odds = float((np.sum(~earlier) + 1) / (np.sum(earlier) + 1))
         training = settings.model_dump(exclude={"predicting_rate", "predicting_draws"})

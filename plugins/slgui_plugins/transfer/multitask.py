@@ -23,6 +23,8 @@ MOST_GRADES = 6
 JUDGED_FROM, LEAST_SKILL = 30, 0.15
 """Results are left out if there are this many, and they do not even predict each other."""
 HEDGED_FROM = 4
+HEAD_START = 40
+"""The results of its own that a fully trusted history is worth to a search."""
 VERSION = 1
 """Part of the name that lessons are kept under: raise it when their meaning changes."""
 
@@ -119,8 +121,14 @@ class _Schooling:
         return lessons
 
     def _place(self, x: Floats, kind: type = np.float64) -> list[Rows]:
-        z: np.ndarray = self._coordinates(x).astype(kind, order="C")
-        return [Rows.of(lesson, z, self._coordinates.group) for lesson in self._lessons]
+        def placed(x: Floats) -> list[Rows]:
+            z: np.ndarray = self._coordinates(x).astype(kind, order="C")
+            return [Rows.of(lesson, z, self._coordinates.group) for lesson in self._lessons]
+
+        if (undiluted := self._coordinates.undiluted(x)) is None:
+            return placed(x)
+        # A new component may make another material of a mixture, or may only dilute it.
+        return list(map(Rows.halfway_to, placed(x), placed(undiluted)))
 
     def posterior(self, data: Dataset, candidates: Floats, fitting: Fitting) -> Posterior | None:
         """None if the history is of no use."""
@@ -152,6 +160,7 @@ class _Schooling:
         trust = np.mean([a.trust(b.shares) for a, b in zip(latents, lessons, strict=True)], axis=0)
         posterior.trust = dict.fromkeys((task.name for task in data.history), 0.0)
         posterior.trust |= {t.name: float(v) for t, v in zip(self._tasks, trust, strict=True)}
+        posterior.head_start = HEAD_START * float(trust.sum().clip(0, 1))
         return posterior
 
 

@@ -5,7 +5,7 @@ import pytest
 
 from slgui.api import Cancelled, Fitting, Progress
 from slgui_plugins.transfer.baselines import BASELINES
-from slgui_plugins.transfer.classes import Examples
+from slgui_plugins.transfer.classes import Examples, OwnScaleExamples
 from slgui_plugins.transfer.meta import Maml, MamlSettings, Platipus, PlatipusSettings
 
 PASS_FAIL = {"score": lambda y: 1.0 * (y > 0.3), "threshold": 0.5, "grades": (0, 1)}
@@ -34,6 +34,13 @@ def test_inputs_are_scaled_by_the_history_alone(hills):
     data, _ = passes(hills, 10)
     moved = replace(data, x=data.x + 5)
     assert np.array_equal(Examples(data).inputs(data.x), Examples(moved).inputs(data.x))
+
+
+def test_a_network_sees_each_task_on_the_scale_of_its_own_known_rows(hills):
+    data, _ = passes(hills, 14)
+    examples = OwnScaleExamples(replace(data, x=data.x / 2), 10)
+    for rows in (examples.inputs(data.x[:10] / 2), examples.earlier[examples.task == 1]):
+        assert np.allclose([rows.mean(axis=0), rows.std(axis=0) - 1], 0)
 
 
 @pytest.mark.parametrize(

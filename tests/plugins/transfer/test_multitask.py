@@ -6,7 +6,7 @@ from scipy.integrate import quad
 from scipy.optimize import approx_fprime
 from scipy.stats import multivariate_normal, norm
 
-from slgui.api import Cancelled, Fitting, Progress
+from slgui.api import Cancelled, Dataset, Feature, Fitting, Progress, Task
 from slgui.api.checks.model import _check_methods
 from slgui_plugins.models.gp import GaussianProcess
 from slgui_plugins.transfer.evidence import Block, correlation
@@ -159,3 +159,20 @@ def test_a_site_gives_the_moments_of_the_probit_posterior():
     mean = variance * (0.8 / 2 + y / noise)
     assert mean == pytest.approx(moment(1) / moment(0))
     assert variance + mean**2 == pytest.approx(moment(2) / moment(0))
+
+
+def test_only_a_useful_history_gives_a_search_a_head_start(hills):
+    sound = [hills.task(name) for name in "AB"]
+    shuffled = [replace(task, y=hills.rng.permutation(task.y)) for task in sound]
+    assert fit(hills.data(sound, rows=5), hills).head_start > 20
+    assert fit(hills.data(shuffled, rows=5), hills).head_start == 0
+
+
+def test_a_good_blend_stays_promising_with_a_component_that_the_history_lacks():
+    features = tuple(Feature(name, "blend", "fraction") for name in "abn")
+    a = np.linspace(0, 1, 41)
+    earlier = Task("old", np.column_stack([a, 1 - a, 0 * a]), np.exp(-(((a - 0.6) / 0.15) ** 2)))
+    diluted = np.column_stack([0.3 * a, 0.3 * (1 - a), 0.7 + 0 * a])
+    data = Dataset(features, diluted[:0], a[:0], history=(earlier,))
+    mean = MultiTask().fit(data, diluted, Fitting()).mean
+    assert a[mean.argmax()] == pytest.approx(0.6, abs=0.05) and np.ptp(mean) > 0.2
