@@ -6,7 +6,7 @@ from slgui import Campaign
 from slgui.api import Design, Experiment, Result
 from slgui.app.demo import create_demo
 from slgui.app.metrics.composition_map import composition_map, mixtures
-from slgui.app.metrics.progress import ALL_OBJECTIVES, model_course, overview
+from slgui.app.metrics.progress import ALL_OBJECTIVES, overview
 
 X = {"name": "x", "kind": "number", "min": 0, "max": 99, "step": 1}
 Y = {"name": "y", "unit": "V", "goal": "minimize"}
@@ -34,7 +34,7 @@ def test_a_replay_is_judged_exactly(tmp_path):
     assert now.words()[0] == "10× faster than chance"
     assert "2 of the 5 best of 100 candidates. Random choice needs 40" in now.words()[1]
     assert (now.best.text, now.best.recipe) == ("0 V", "x 0")
-    charts = now.charts("alm", model_course(record, "y"))
+    charts = now.charts("alm", now.standing.model_course())
     assert not any(chart.empty or "estimated" in chart.title for chart in charts)
     assert charts[0].series[1].y.tolist() == [50, 3, 3, 0, 0]
 
@@ -50,7 +50,8 @@ def test_a_campaign_that_maps_the_space_is_judged_by_its_error(tmp_path):
     table = pd.DataFrame({"x": np.arange(100.0), "y": np.sin(np.arange(100) / 6)})
     crowded = [measured({"x": x}, y=y) for x, y in table[:16].to_numpy().tolist()]
     record = record_of(tmp_path, crowded, {"replay": table}, instrument="replay", aim="map")
-    headline, _ = overview(record, "y").words(model_course(record, "y"))
+    now = overview(record, "y")
+    headline, _ = now.words(now.standing.model_course())
     assert headline.endswith("% more error than chance")
 
 
@@ -61,16 +62,14 @@ def test_a_failure_costs_an_experiment(tmp_path):
 
 def test_without_the_truth_the_metrics_are_labelled_estimates_that_hold_it(tmp_path):
     picks = [0, 99, 20, 80, 60, 10, 50, 30, 40, 41, 39, 42]
-    record = record_of(
-        tmp_path, [measured({"x": float(x)}, y=min(abs(x - 40.2), 12)) for x in picks]
-    )
-    now = overview(record, "y")
+    y = np.random.default_rng(0).normal(np.abs(np.arange(100) - 40.2), 2)
+    now = overview(record_of(tmp_path, [measured({"x": float(x)}, y=y[x]) for x in picks]), "y")
     low, _, high = now.standing.tally.found[:, -1]
-    assert low <= 4 <= high
+    assert low <= np.isin(np.argsort(y)[:5], picks).sum() <= high < 5
     assert "estimates" in now.words()[1]
     assert all(
         "estimated" in c.title and not c.empty
-        for c in now.charts("alm", model_course(record, "y"))[1:]
+        for c in now.charts("alm", now.standing.model_course())[1:]
     )
 
 
@@ -124,3 +123,9 @@ def test_the_map_of_a_continuous_mixture_counts_what_it_cannot_show(tmp_path):
     assert plate.unshown == 1
     assert plate.recipe(plate.ids.index(record.finished[1].id)) == "A 50%, B 50%"
     assert np.isfinite(plate.layers["predicted"]).all()
+
+
+def test_one_wild_failure_does_not_hide_that_the_top_is_found(tmp_path):
+    picks = [*range(0, 100, 4), 38, 39, 41, 42]
+    results = [measured({"x": float(x)}, y=1e4 if x == 96 else abs(x - 40.2)) for x in picks]
+    assert overview(record_of(tmp_path, results), "y").standing.tally.found[1, -1] >= 3

@@ -90,9 +90,3 @@ def overview(record: Record, objective: str, progress: Progress | None = None) -
         origin = "replayed" if record.design.instrument.name == "replay" else "measured"
     front = hypervolume_chart(record) if objective == ALL_OBJECTIVES else None
     return Overview(best_so_far(record, name), standing(record, name, progress), front, origin)
-
-
-def model_course(record: Record, objective: str, progress: Progress | None = None) -> Course | None:
-    """The model ALM, which `overview` leaves out because it is slow."""
-    now = standing(record, objective, progress)
-    return now.model_course() if now else None

@@ -1,7 +1,7 @@
 """How far a campaign has come, and how that compares with chance."""
 
 from collections import OrderedDict
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -77,7 +77,7 @@ class Standing:
             f"speed of chance). {chance}"
         )
 
-    def model_course(self) -> Course | None:
+    def model_course(self, progress: Progress | None = None) -> Course | None:
         """The fourth ALM, where it is defined. It takes many more fits than the others."""
         survey, size = self.survey, self.worlds.shape[1]
         design, spent = survey.record.design, len(survey.picks)
@@ -85,27 +85,33 @@ class Standing:
         if unreal or size > accuracy.MOST_FOR_FULL_ERROR or not 2 <= spent < size:
             return None
         predictor, column = survey.predictor, design.objectives.index(survey.objective)
+        if progress:
+            predictor.planner.use(replace(predictor.learner.fitting, progress=progress.quiet()))
         pupil = accuracy.Pupil(predictor.learner, survey.x, column, predictor.evidence)
         # A failure has no value, but the other worlds' errors must stay comparable.
         worlds = np.where(np.isnan(self.worlds), np.nanmean(self.worlds), self.worlds)
         errors = pupil.errors(survey.picks, survey.seen, worlds, accuracy.marks(spent, size))
         full, random = self._references(pupil, worlds)
-        # E_full was found in one world alone, and is as doubtful as the spread of the others.
-        doubt = np.random.default_rng(0).lognormal(0, estimates.DOUBT, (len(worlds), 1))
+        doubt = np.random.default_rng(0).lognormal(0, estimates.FULL_DOUBT, (len(worlds), 1))
         ratios = curves.model_alm(errors, full if self.exact else full * doubt, size)
         baseline = curves.model_alm(random, full, size).mean(axis=0)
         return curves.model_course(*estimates.summary(ratios), baseline)
 
     def _references(self, pupil: accuracy.Pupil, worlds: Floats) -> tuple[float, Floats]:
         """E_full, and the errors under random choice. With a known truth, they seldom change."""
-        size, record = worlds.shape[1], self.survey.record
-        rounded = min(size, 1 << (len(self.survey.picks) - 1).bit_length())
-        last = accuracy.baseline_steps(rounded, size)
-        history = sorted(record.all("history").items())
-        key = fingerprint(record.design.model, history, pupil.x, worlds[0], last)
+        size, record, last = worlds.shape[1], self.survey.record, len(self.survey.picks)
+        if self.exact:
+            last = min(size, 1 << (last - 1).bit_length())
+        if record.design.aim == "map":
+            last = accuracy.baseline_steps(last, size)
+        tasks = self.survey.predictor.data[self.survey.objective.name].history
+        history = [part for task in tasks for part in (task.x, task.y, task.descriptors)]
+        key = fingerprint(record.design.model, *history, pupil.x, worlds[0], last)
         if key not in _references:
             rng = np.random.default_rng(0)
-            runs = np.resize(worlds[: estimates.PLAIN], (estimates.PLAIN, size))
+            # Long runs of random choice differ little from each other.
+            count = estimates.PLAIN if last <= 256 else 2
+            runs = np.resize(worlds[:count], (count, size))
             full = pupil.full_error(worlds[0], rng)
             _references[key] = full, np.array([pupil.random_errors(w, last, rng) for w in runs])
             if len(_references) > 16:

@@ -13,6 +13,9 @@ from slgui.engine.metrics.curves import filled
 
 MOST_FOR_FULL_ERROR = 5000
 """On more candidates than this, no model of 70% of them is fitted."""
+RANDOM_TESTED = 1000
+"""A run of random choice is tested on so many of the candidates that it never picks, a new sample
+each run. That has the same mean as testing on all, and adds less scatter than its picks do."""
 
 
 def marks(last: int, candidates: int) -> list[int]:
@@ -38,13 +41,22 @@ class Pupil:
     before: Evidence | None = None
     """Whose history it is given."""
 
-    def errors(self, order: Ints, seen: Floats, truths: Floats, steps: Iterable[int]) -> Floats:
+    def errors(
+        self,
+        order: Ints,
+        seen: Floats,
+        truths: Floats,
+        steps: Iterable[int],
+        tested: Ints | None = None,
+    ) -> Floats:
         """(s, n) errors against `truths` (s, m), after each of the n rows of `order`.
 
-        `seen` holds the results of those rows. Errors are interpolated between `steps`.
+        `seen` holds the results of those rows. The errors are those on the `tested` rows, by
+        default on all that are not seen yet, and are interpolated between `steps`.
         """
         objective, x = self.learner.design.objectives[self.column], self.x[order]
         y = np.broadcast_to(seen[:, None], (len(seen), self.column + 1))
+        asked, truths = (self.x, truths) if tested is None else (self.x[tested], truths[:, tested])
         errors = np.full((len(truths), len(order)), np.nan)
         for step in steps:
             self.learner.fitting.progress.check()
@@ -52,19 +64,20 @@ class Pupil:
             if self.before:
                 evidence = replace(self.before, x=x[:step], y=y[:step], bounds=None, failed=None)
             if len((data := self.learner.dataset(evidence, self.column)).y):
-                mean = objective.sign * self.learner.fit(objective, data, self.x).mean
-                misses = np.delete(np.abs(mean - truths), order[:step], axis=1)
-                errors[:, step - 1] = misses.mean(axis=1)
+                misses = objective.sign * self.learner.fit(objective, data, asked).mean - truths
+                unseen = np.delete(misses, order[:step], axis=1) if tested is None else misses
+                errors[:, step - 1] = np.abs(unseen).mean(axis=1)
         return np.array([filled(row) for row in errors])
 
     def random_errors(self, values: Floats, last: int, rng: np.random.Generator) -> Floats:
         """(last,) the errors when it is given experiments at random."""
-        order = rng.choice(len(values), last, replace=False)
-        return self.errors(order, values[order], values[None], marks(last, len(values)))[0]
+        order, rest = np.split(rng.permutation(len(values)), [last])
+        tested = rest[:RANDOM_TESTED] if len(rest) >= RANDOM_TESTED else None
+        return self.errors(order, values[order], values[None], marks(last, len(values)), tested)[0]
 
     def full_error(self, values: Floats, rng: np.random.Generator) -> float:
         """E_full: the error on a random 30% of the candidates, after learning the other 70%."""
         if len(values) > MOST_FOR_FULL_ERROR:
             return np.nan
-        order = rng.permutation(len(values))[: int(TRAINING_SHARE * len(values))]
-        return float(self.errors(order, values[order], values[None], [len(order)])[0, -1])
+        order, rest = np.split(rng.permutation(len(values)), [int(TRAINING_SHARE * len(values))])
+        return float(self.errors(order, values[order], values[None], [len(order)], rest)[0, -1])

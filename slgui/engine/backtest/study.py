@@ -219,6 +219,8 @@ class Study(Value):
         models = {s.model.model_dump_json(): Strategy(model=s.model) for s in self.strategies}
         references = list(product(problems, models.values())) if self.accuracy else []
         mapping = any(strategy.aim == "map" for strategy in self.strategies)
+        # A search for good results does not stay ahead of random choice in its model's error.
+        searching = not mapping and all(s.acquisition.name == "auto" for s in self.strategies)
         trials = []
         for run in range(self.runs):
             trials += [
@@ -230,6 +232,7 @@ class Study(Value):
                     trials.append(Trial("full", problem.digest, alone, 0, run, self.seed))
                 # A baseline needs fewer runs than a band, unless beating it is the very goal.
                 if mapping or run < max(5, self.runs // 5):
-                    steps = accuracy.baseline_steps(self.steps(problem), len(problem))
+                    steps = self.steps(problem)
+                    steps = steps if searching else accuracy.baseline_steps(steps, len(problem))
                     trials.append(Trial("random", problem.digest, alone, steps, run, self.seed))
         return trials

@@ -27,14 +27,15 @@ def top_set(merits: Floats, share: float) -> Mask:
 def decision_efficiency(ranked: Floats, picked: Floats) -> Floats:
     """(n,) 2f − 1, where f is the share of the candidates then left that a pick equals or beats.
 
-    `ranked` holds all N merits, ascending; `picked` the merits of the picks in their order.
+    `picked` holds the merits of the picks in their order, and `ranked` all N merits, ascending.
+    If the others are in doubt, `ranked` may be (worlds, N), and the answer is (worlds, n).
     """
-    beaten = np.searchsorted(ranked, picked, side="right")
+    beaten = np.apply_along_axis(np.searchsorted, -1, ranked, picked, "right")
     for start in range(0, len(picked), 256):
         block = picked[start : start + 256]
         gone = np.searchsorted(np.sort(picked[:start]), block, side="right")
-        beaten[start : start + 256] -= gone + np.tril(block[:, None] >= block, -1).sum(axis=1)
-    return 2 * beaten / (len(ranked) - np.arange(len(picked))) - 1
+        beaten[..., start : start + 256] -= gone + np.tril(block[:, None] >= block, -1).sum(axis=1)
+    return 2 * beaten / (ranked.shape[-1] - np.arange(len(picked))) - 1
 
 
 def found(top: Mask, picks: Ints) -> Ints:

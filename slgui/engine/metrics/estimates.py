@@ -15,8 +15,10 @@ from slgui.engine.metrics.curves import AlmName, Course
 WORLDS = 200
 DOUBT = 0.2
 """A posterior takes its own spread and level as known. Each world gets both wrong by so much."""
-SPREAD = 0.9
-"""Real tables have fewer surprises at their good end than a normal distribution has."""
+NOISE_DOUBT = -0.15, 0.5
+"""The mean and spread of the logarithm of its noise's factor. Few results say little of noise."""
+FULL_DOUBT = 0.3
+"""The spread of the logarithm of E_full, which is found in one world alone."""
 PLAIN = 5
 """So many worlds come first that are not doubted, for work too slow to do in all."""
 RECENT = 10
@@ -39,13 +41,19 @@ class Tally:
 def plausible_worlds(
     posterior: Posterior, sign: float, picks: Ints, seen: Floats, rng: np.random.Generator
 ) -> Floats:
-    """(WORLDS, m) what measuring every candidate might give, with `seen` at `picks`."""
-    worlds = posterior.sample(rng, WORLDS)
-    worlds += posterior.noise * rng.standard_normal(worlds.shape)
+    """(WORLDS, m) what measuring every candidate might give, with `seen` at `picks`.
+
+    They are drawn on the tempered scale, or else the scatter of the worst results would be
+    expected among the best too, and would put strangers into the top.
+    """
+    belief = posterior.tempered()
+    worlds = belief.sample(rng, WORLDS) - belief.mean
+    noise = belief.noise * rng.lognormal(*NOISE_DOUBT, (WORLDS, 1))
+    noise[:PLAIN] = belief.noise
+    worlds += noise * rng.standard_normal(worlds.shape)
     stretch, shift = DOUBT * rng.standard_normal((2, WORLDS, 1))
     stretch[:PLAIN] = shift[:PLAIN] = 0
-    worlds = SPREAD * np.exp(stretch) * (worlds - posterior.mean) + shift * posterior.sd
-    worlds = sign * (posterior.mean + worlds)
+    worlds = sign * posterior.untempered(belief.mean + np.exp(stretch) * worlds + shift * belief.sd)
     worlds[:, picks] = seen
     return worlds
 
@@ -59,7 +67,7 @@ def tally(merits: Floats, picks: Ints, share: float, threshold: float | None = N
         tops = merits >= threshold
     sizes, size = tops.sum(axis=1).clip(1), merits.shape[1]
     top, found = int(np.median(sizes)), np.cumsum(tops[:, picks], axis=1)
-    decisions = np.array([alms.decision_efficiency(np.sort(w), w[picks]) for w in merits])
+    decisions = alms.decision_efficiency(np.sort(merits), merits[0, picks])
     band = summary(found > 0)[1]
     hit = band[1] = (found > 0).mean(axis=0)
     courses: dict[AlmName, Course] = {

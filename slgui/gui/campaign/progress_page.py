@@ -9,7 +9,7 @@ from PySide6.QtWidgets import QStackedWidget, QTabBar
 
 from slgui.app.drawing.alm_charts import VIEW_TITLES
 from slgui.app.metrics.composition_map import CompositionMap, composition_map, mixtures
-from slgui.app.metrics.progress import Overview, leading, model_course, overview, shown_objectives
+from slgui.app.metrics.progress import Overview, leading, overview, shown_objectives
 from slgui.gui.campaign.composition_view import CompositionView
 from slgui.gui.chart_grid import ChartGrid
 from slgui.gui.messages import EmptyState
@@ -107,7 +107,6 @@ class ProgressPage(Page):
         elif record.finished:
             self.stack.setCurrentWidget(self._curves)
             self._quick.run(lambda task: overview(record, chosen, task), self._take)
-            self._slow.run(lambda task: (name, model_course(record, name, task)), self._take_model)
         else:
             self.stack.setCurrentWidget(self._empty)
 
@@ -135,6 +134,9 @@ class ProgressPage(Page):
         self.recipe.setText(shorten(found.best.recipe, 160, placeholder=" …"))
         self.count.set(f"{len(found.best.experiments):,}")
         self.origin.setText(found.origin)
+        if now := found.standing:
+            name = found.best.objective.name
+            self._slow.run(lambda task: (name, now.model_course(task)), self._take_model)
         self._draw_charts()
 
     def _take_model(self, found: tuple[str, Any]) -> None:
