@@ -1,7 +1,7 @@
 """What the Model page and the report say about a campaign."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import Any
 
@@ -64,10 +64,21 @@ class Insight:
 
     def __init__(self, record: Record, progress: Progress | None = None) -> None:
         self.record, self.design = record, record.design
-        self.progress = progress or Progress()
         self.predictor = Predictor(record)
+        self.use(progress or Progress())
         self.conditions = conditions_table(self.design, record.finished)
         self._validations: dict[str, Validation | None] = {}
+
+    def use(self, progress: Progress) -> None:
+        """Answer under this from now on, so that its Cancel reaches a model in training."""
+        self.progress, fitting = progress, self.predictor.learner.fitting
+        self.predictor.planner.use(replace(fitting, progress=progress.quiet()))
+
+    @cached_property
+    def _contending(self) -> Floats:
+        """(n, k) the results without those of controls, which are no finds of the campaign."""
+        controls = np.array([e.role == "control" for e in self.record.finished], bool)
+        return np.where(controls[:, None], np.nan, self.predictor.evidence.y)
 
     @property
     def learnt(self) -> list[str]:
@@ -114,11 +125,11 @@ class Insight:
     def ranking(self) -> list[int]:
         """Places in `record.finished`, best first: within the limits, then by weighted merit."""
         wanted = self.design.wanted_places
-        objectives, y = self.design.wanted_objectives, self.predictor.evidence.y
+        objectives, y = self.design.wanted_objectives, self._contending
         merits = goals.merits(objectives, y[:, wanted])
         score = np.nan_to_num(merits @ goals.scaled_weights(objectives, merits), nan=-np.inf)
         order = np.lexsort((-score, ~goals.within_limits(self.design.objectives, y)))
-        return [int(row) for row in order if self.record.finished[row].status != "failed"]
+        return [int(row) for row in order if not np.isnan(y[row]).all()]
 
     @cached_property
     def anchor(self) -> dict[str, Any]:
@@ -168,11 +179,11 @@ class Insight:
 
     @cached_property
     def front(self) -> Front:
-        objectives, y = self.design.objectives, self.predictor.evidence.y
+        objectives, y = self.design.objectives, self._contending
         wanted = self.design.wanted_places
         merits = goals.merits(self.design.wanted_objectives, y[:, wanted])
         merits[~goals.within_limits(objectives, y)] = np.nan
-        results = pd.DataFrame(y, columns=[objective.name for objective in objectives])
+        results = pd.DataFrame(self.predictor.evidence.y, columns=[o.name for o in objectives])
         return Front(tuple(e.id for e in self.record.finished), results, pareto.on_front(merits))
 
     @cached_property
@@ -185,16 +196,15 @@ class Insight:
         if self.design.aim == "map":
             text = f"The map explains {max(0, explained):.0%} of the variation in unseen results."
             return Advice("You could stop." if explained >= 0.9 else "Go on.", text)
-        encoding, evidence = self.predictor.encoding, self.predictor.evidence
-        planner = make_planner(self.design, encoding.features)
-        planner.use(self.predictor.learner.fitting)
+        planner, evidence = self.predictor.planner, self.predictor.evidence
         try:
-            batches = BatchPlanner(planner, encoding, self.record.table("candidates"))
+            listed = self.record.table("candidates")
+            batches = BatchPlanner(planner, self.predictor.encoding, listed)
             ahead = batches.plan(self.record.finished, evidence, stopping.AHEAD, None)
         except Exhausted as nothing_left:
             return Advice("There is nothing more to try.", str(nothing_left))
         draws = self._draws(pd.DataFrame([suggestion.conditions for suggestion in ahead]))
-        chance = stopping.chance_of_gain(self.design, evidence.y, draws)
+        chance = stopping.chance_of_gain(self.design, self._contending, draws)
         return stopping.advise(self.design, chance, len(ahead), trusted=explained >= 0.3)
 
     def _draws(self, table: pd.DataFrame) -> Floats:
@@ -219,9 +229,13 @@ class Insight:
         if len(np.unique(data.x, axis=0)) < FEWEST or np.ptp(data.y) == 0:
             return None
 
+        # A model of its own, so that the campaign's keeps its work on all the results.
+        tester = make_planner(self.design, data.features)
+        tester.use(self.predictor.learner.fitting)
+
         def fit(rest: Dataset, x: Floats) -> Posterior:
             self.progress.check()
-            return self.predictor.learner.fit(objective, rest, x)
+            return tester.learner.fit(objective, rest, x)
 
         learnt = [e for e in self.record.finished if e.status != "failed" and name in e.results]
         exact = np.array([not experiment.results[name].bound for experiment in learnt])

@@ -154,3 +154,13 @@ def test_a_report_says_that_a_mixture_is_in_percent(tmp_path):
     campaign = Campaign.create(tmp_path / "blend.slgui", spec)
     campaign.suggest(1)
     assert "A (%)" in campaign.report(tmp_path / "blend.html").read_text(encoding="utf-8")
+
+
+def test_a_control_is_neither_the_best_result_nor_a_reason_to_stop(tmp_path, table):
+    campaign = campaign_of(tmp_path, table[table.y < 2.2])
+    control = {"id": "known", "role": "control", "a": 1, "b": 1, "c": 0.5, "y": 3.1}
+    campaign.add_results(pd.DataFrame([control]))
+    insight = campaign.insight()
+    assert insight.record.experiment("known").role == "control"
+    assert insight.anchor["a"] == table.a[table.y[table.y < 2.2].idxmax()]
+    assert insight.advice.chance > 0.9

@@ -20,6 +20,8 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#000000", "#8c6d31")
 """After Okabe and Ito: apart for every kind of colour blindness."""
 GREY = "#7a7f87"
+MOST_DRAWN = 1000
+"""More points than this go into a file as one picture: each alone makes it large and slow."""
 _STYLE: dict[Any, Any] = {
     "font.size": 9,
     "axes.titlesize": 10,
@@ -96,6 +98,7 @@ def draw(axes: Axes, chart: Chart) -> dict[str, Any]:
         form = {"line": "-", "dashed": "--", "points": "o"}[series.style]
         alpha = 0.5 if series.style == "points" else 1
         (lines[series.name],) = axes.plot(series.x, y, form, color=colour, ms=3, mew=0, alpha=alpha)
+        lines[series.name].set_rasterized(series.style == "points" and len(y) > MOST_DRAWN)
     axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
     axes.locator_params(nbins=5)
     if chart.log and not chart.empty:

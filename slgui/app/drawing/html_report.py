@@ -37,14 +37,14 @@ def html_report(title: str, sections: Sequence[Section]) -> str:
 
     environment = Environment(autoescape=True, trim_blocks=True, lstrip_blocks=True)
     environment.tests["picture"] = lambda part: isinstance(part, Picture)
-    environment.filters["cell"] = _cell
+    environment.filters["cell"] = cell_text
     template = (files("slgui_resources") / "report.html.jinja").read_text(encoding="utf-8")
     return environment.from_string(template).render(
         title=title, sections=sections, version=slgui.__version__
     )
 
 
-def _cell(value: object) -> object:
+def cell_text(value: object) -> str:
     if isinstance(value, float):
-        return "" if value != value else f"{value:.4g}"
-    return "" if value is None else value
+        return "" if value != value else f"{value:.6g}"
+    return "" if value is None else str(value)

@@ -11,12 +11,14 @@ from typing import TYPE_CHECKING
 import pandas as pd
 
 from slgui.app.drawing import figures
+from slgui.app.drawing.html_report import cell_text
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 # In inches.
 WIDTH, HEIGHT, MARGIN, LINE = 13.33, 7.5, 0.6, 0.26
+MOST_ROWS = 100
 _LETTER = 0.6 / 72
 """A character's usual width, per point of font size."""
 
@@ -53,7 +55,8 @@ def _pages(title: str, slide: Slide) -> Iterator[Figure]:
         axes.imshow(imread(io.BytesIO(figures.render(slide.figure, "png"))), interpolation="none")
         axes.set_axis_off()
     if slide.table is not None:
-        cells = [list(map(str, slide.table.columns)), *slide.table.map(_text).to_numpy().tolist()]
+        rows = slide.table[:MOST_ROWS].map(cell_text).to_numpy().tolist()
+        cells = [list(map(str, slide.table.columns)), *rows]
         wanted = [min(90, max(map(len, column))) + 2 for column in zip(*cells, strict=True)]
         size = max(6.0, min(11.0, (WIDTH - 2 * MARGIN) / (sum(wanted) * _LETTER)))
         squeeze = min(1.0, (WIDTH - 2 * MARGIN) / (sum(wanted) * size * _LETTER))
@@ -65,6 +68,8 @@ def _pages(title: str, slide: Slide) -> Iterator[Figure]:
                 page, top = _headed(title, f"{slide.heading}, continued")
                 top -= _write_row(page, top, cells[0], widths, size, "bold")
             top -= _write_row(page, top, row, widths, size, "normal" if index else "bold")
+        if more := len(slide.table) - len(rows):
+            _write(page, MARGIN, top, [f"{more:,} more are in the report as a web page."], size)
     yield page
 
 
@@ -98,9 +103,3 @@ def _write(
             left / WIDTH, (top - (index + 0.7) * step) / HEIGHT, line, {"size": size, **style}
         )
     return step * len(lines)
-
-
-def _text(value: object) -> str:
-    if isinstance(value, float):
-        return "" if value != value else f"{value:.4g}"
-    return "" if value is None else str(value)

@@ -93,7 +93,7 @@ class ModelPage(Page):
         if insight := self.insight:
 
             def run(task: Task) -> Any:
-                insight.progress = task
+                insight.use(task)
                 return work(insight)
 
             self.tasks.run(run, done, "Asking the model…", latest=True)
