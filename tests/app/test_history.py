@@ -164,9 +164,9 @@ def test_a_useless_history_is_said_to_be_set_aside_and_changes_no_pick(campaign,
     assert "set the history aside" in similarity(campaign.record()).warning
     for _ in range(3):
         batches = [each.suggest(2) for each in (campaign, plain)]
-        assert batches[0].equals(batches[1])
-        for each in (campaign, plain):
-            each.add_results(batches[0].assign(**{"yield": yields(batches[0])}))
+        assert batches[0].drop(columns="id").equals(batches[1].drop(columns="id"))
+        for each, batch in zip((campaign, plain), batches, strict=True):
+            each.add_results(batch.assign(**{"yield": yields(batch)}))
 
 
 def test_mixtures_with_a_foreign_component_are_skipped_unless_it_stands_in(tmp_path):
@@ -184,3 +184,15 @@ def test_mixtures_with_a_foreign_component_are_skipped_unless_it_stands_in(tmp_p
 def test_a_sheet_with_only_a_header_is_refused(campaign):
     with pytest.raises(InputError, match="no rows"):
         campaign.add_history(screen(0))
+
+
+@pytest.mark.parametrize("percent", [(False, True), (True, False), (True, True)])
+def test_a_mixture_means_the_same_in_percent_and_in_fractions(tmp_path, percent):
+    def blend(name, shown):
+        mixture = {"name": "m", "kind": "mixture", "components": list("ABC"), "percent": shown}
+        spec = {"parameter": [mixture], "objective": [{"name": "y", "goal": "maximize"}]}
+        return Campaign.create(tmp_path / name, spec)
+
+    old, new = blend("old.slgui", percent[0]), blend("new.slgui", percent[1])
+    old.add_results(pd.DataFrame({"A (%)": [1, 50], "B (%)": [0, 20], "C (%)": [99, 30], "y": 1}))
+    assert new.add_history(old.path).table["A"].tolist() == pytest.approx([0.01, 0.5])

@@ -53,7 +53,7 @@ class TransferStudy:
     predictions: pd.DataFrame
     """After the last query: task, draw, row, seen, predicted, probability, and success."""
     picks: pd.DataFrame
-    """task, draw, step from 1, and row."""
+    """task, draw and step, both from 1, and row."""
     curves: pd.DataFrame
     """The scores by task and query, as means over the draws; `OVERALL` is their mean."""
     scores: pd.DataFrame
@@ -228,7 +228,7 @@ def _tabulate(study: _Study, runs: Mapping[int, Arrays], remarks: list[str]) -> 
         sizes.append((len(rows), int(success.sum())))
         for draw in range(draws):
             steps = {"step": np.arange(1, asked.shape[1] + 1), "row": rows[asked[draw]]}
-            picks.append(pd.DataFrame({"task": name, "draw": draw, **steps}))
+            picks.append(pd.DataFrame({"task": name, "draw": draw + 1, **steps}))
             final = {
                 "row": rows,
                 "seen": seen[draw, -1].astype(int),
@@ -236,7 +236,7 @@ def _tabulate(study: _Study, runs: Mapping[int, Arrays], remarks: list[str]) -> 
                 "probability": run["chance"][draw].round(6),
                 "success": success.astype(int),
             }
-            predictions.append(pd.DataFrame({"task": name, "draw": draw, **final}))
+            predictions.append(pd.DataFrame({"task": name, "draw": draw + 1, **final}))
     mean = pd.concat(curves).groupby("query", as_index=False).mean(numeric_only=True)
     curves.append(mean.assign(task=OVERALL))
     last = pd.concat([curve.tail(1) for curve in curves], ignore_index=True).drop(columns="query")

@@ -142,7 +142,7 @@ def preview_history(
         {key: column.header for key, column in found.items()},
         tuple(reading.questions.values()),
         assumed | given,
-        tuple(dict.fromkeys([*(f"Skipped: {x}" for x in sheet.skipped), *reading.remarks])),
+        tuple(dict.fromkeys([*sheet.remarks, *reading.remarks])),
         tuple(warnings),
     )
     if not tasks and not preview.open_questions:

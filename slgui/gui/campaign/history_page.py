@@ -4,7 +4,14 @@ from pathlib import Path
 
 import pandas as pd
 from PySide6.QtCore import Qt
-from PySide6.QtWidgets import QLineEdit, QListWidget, QListWidgetItem, QStackedWidget, QTabWidget
+from PySide6.QtWidgets import (
+    QDialog,
+    QLineEdit,
+    QListWidget,
+    QListWidgetItem,
+    QStackedWidget,
+    QTabWidget,
+)
 
 from slgui.app.tables import Pasted
 from slgui.app.transfer import history, routine
@@ -12,7 +19,7 @@ from slgui.app.transfer.history import HistoryPreview
 from slgui.app.transfer.similarity import Similarity, similarity
 from slgui.gui import files
 from slgui.gui.dialogs import FormDialog, Work
-from slgui.gui.history.add_dialog import AddDialog
+from slgui.gui.history.add_dialog import add_dialog
 from slgui.gui.history.routine_view import RoutineView
 from slgui.gui.history.similarity_map import SimilarityMap
 from slgui.gui.messages import EmptyState
@@ -45,7 +52,7 @@ class HistoryPage(Page):
         self._nearby: list[Path] = []
         self._waiting: list[Path] = []
         self._tasks = pd.DataFrame()
-        self.dialog: AddDialog | FormDialog | None = None
+        self.dialog: QDialog | None = None
         self.comparing = TaskBar()
         self.add_button = button("Add a campaign or sheet…", self.ask, "primary")
         describe = {"This campaign's SMILES…": self.ask_smiles, "From a table…": self.ask_table}
@@ -195,8 +202,8 @@ class HistoryPage(Page):
         return None
 
     def _preview(self, source: Path | Pasted) -> None:
-        self.dialog = AddDialog(self, self.campaign, source)
-        self.dialog.added.connect(self._added)
+        self.dialog = dialog = add_dialog(self, self.campaign, source)
+        dialog.imported.connect(self._added)
         self.dialog.finished.connect(self._closed, Qt.ConnectionType.QueuedConnection)
         self.dialog.open()
 

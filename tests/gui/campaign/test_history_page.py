@@ -43,7 +43,7 @@ def test_a_dropped_sheet_waits_for_its_result_column_and_a_far_task_is_warned_of
     page = show(GRADED)
     assert page.open_files([tmp_path / "old.csv"])
     settle()
-    assert not page.dialog.add_button.isEnabled()
+    assert not page.dialog.import_button.isEnabled()
     page.dialog.form.rows["column:score"].choice.set_value("crystals")
     settle()
     click(page.dialog, "Add to the history")
