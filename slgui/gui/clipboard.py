@@ -9,6 +9,7 @@ from PySide6.QtCore import QLocale, QMimeData
 from PySide6.QtGui import QGuiApplication
 
 from slgui.app.tables import guard, unguard
+from slgui.core.errors import InputError
 from slgui.gui.entries import as_typed
 
 
@@ -38,4 +39,7 @@ def _html(cell: object, point: str) -> str:
 
 def pasted_cells(text: str) -> list[list[str]]:
     rows = csv.reader(io.StringIO(text, newline=""), dialect="excel-tab")
-    return [[unguard(cell) for cell in cells or [""]] for cells in rows]
+    try:
+        return [[unguard(cell) for cell in cells or [""]] for cells in rows]
+    except csv.Error:
+        raise InputError("The clipboard holds a text too long to be cells of a sheet.") from None

@@ -54,9 +54,9 @@ def start(*paths: Path) -> "MainWindow":
 
 def _after_first_paint(window: "MainWindow", paths: tuple[Path, ...]) -> None:
     from slgui.core.safe_mode import safe_mode
-    from slgui.gui.messages import report_fault
+    from slgui.gui.messages import report
 
-    sys.excepthook = lambda kind, error, traceback: report_fault(error)
+    sys.excepthook = lambda kind, error, traceback: report(error)
     if safe_mode():
         text = "Safe mode: third-party plugins and added extras are not loaded."
         window.banner.say(text, "warning", ("Plugins", lambda: window.open_panel("plugins")))

@@ -6,7 +6,7 @@ from operator import methodcaller
 from pathlib import Path
 from typing import Any
 
-from PySide6.QtCore import QByteArray, QTimer, Signal
+from PySide6.QtCore import QByteArray, Qt, QTimer, Signal
 from PySide6.QtGui import QCloseEvent, QPaintEvent
 from PySide6.QtWidgets import QMainWindow, QTabBar, QTabWidget, QWidget
 
@@ -17,6 +17,7 @@ from slgui.gui.messages import confirm
 from slgui.gui.navigation import navigation, new_campaign
 from slgui.gui.page import Pane
 from slgui.gui.start_page import StartPage
+from slgui.gui.tab_order import tab_stops
 from slgui.gui.tasks import Task, TaskBar, cancel_within, finish_saving
 from slgui.gui.theme import style_sheet
 from slgui.gui.tools import TOOLS
@@ -235,6 +236,14 @@ class MainWindow(QMainWindow):
         cause = fault.partition("\n")[0][:300]
         text = f"Something went wrong in slgui itself. What was saved is safe. {cause}"
         self.banner.say(text, "error", ("Show the details", lambda: show_fault(self, fault)))
+
+    def focusNextPrevChild(self, forward: bool) -> bool:
+        stops, here = list(tab_stops(self)), self.focusWidget()
+        if here is None or here not in stops:
+            return super().focusNextPrevChild(forward)
+        there = stops[(stops.index(here) + (1 if forward else -1)) % len(stops)]
+        there.setFocus(Qt.FocusReason.TabFocusReason)
+        return True
 
     def paintEvent(self, event: QPaintEvent) -> None:
         super().paintEvent(event)

@@ -222,6 +222,7 @@ class Table(QTableView):
         at = rows.id_at(cursor.row()) if cursor.isValid() else None
         rows.load(*self._postponed)
         self._postponed = None
+        self.setTabKeyNavigation(bool(rows.editable))
         if self._shape() != before:
             self._fit_columns()
         for row in self._rows_of([at]):

@@ -119,7 +119,7 @@ def test_a_mixture_is_edited_as_a_whole_in_the_percentages_shown(window, click, 
         line.setText(text)
     click(dialog, "Change")
     assert campaign.record().experiments[0].conditions == {"A": 0.07, "B": 0.93}
-    assert window.current.page.table.rows.text(0, 2) == "7"
+    assert window.current.page.table.rows.text(0, 1) == "7"
 
 
 def test_used_up_candidates_are_said_in_words(window, campaign):
@@ -190,6 +190,16 @@ def test_closing_saves_a_result_that_is_being_typed(window, campaign, qtbot, typ
     assert campaign.experiments()["yield"].dropna().tolist() == saved
 
 
+def test_the_tab_key_follows_the_design_from_top_to_bottom(window, campaign, qtbot):
+    editor = opened(window, campaign, "design").page.editor
+    editor.aim.setFocus()
+    texts = []
+    for _ in range(5):
+        qtbot.keyClick(window.focusWidget(), Qt.Key.Key_Tab)
+        texts += [window.focusWidget().text()] if hasattr(window.focusWidget(), "text") else []
+    assert texts == ["T", "°C", "20", "100"]
+
+
 def test_step_pause_and_run(window, click, tmp_path, qtbot):
     table = pd.DataFrame({"x": range(12), "y": [(x - 7.0) ** 2 for x in range(12)]})
     campaign = create_replay_from(
@@ -249,7 +259,7 @@ def test_help_opens_at_the_page_on_show(window, campaign):
     opened(window, campaign, "worklist")
     window.explain()
     settle()
-    assert window.current.reader.source().fileName() == "robots.md"
+    assert window.current.reader.document().baseUrl().fileName() == "robots.md"
 
 
 class Counter(Panel):

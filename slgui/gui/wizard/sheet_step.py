@@ -31,7 +31,8 @@ from slgui.gui.widgets import (
     scrolled,
 )
 
-MOST_REMARKS, MOST_ROWS = 6, 2000
+MOST_REMARKS, MOST_ROWS = 500, 2000
+REMARK_LINES = 7
 FEWEST_CANDIDATES = 8
 """Fewer rows without a result are more likely gaps than a list of what can be made."""
 
@@ -100,7 +101,8 @@ class SheetStep(QWidget):
             self.replay,
         )
         left.setStretch(1, 1)
-        right = column(self._asking, self.table, self.remarks)
+        self._remark_area = scrolled(self.remarks)
+        right = column(self._asking, self.table, self._remark_area)
         right.setStretch(1, 1)
         self.setLayout(sides := row(left, right, spacing=14))
         sides.setStretch(0, 2)
@@ -180,7 +182,7 @@ class SheetStep(QWidget):
         clear_layout(self._goal_lines)
         self.columns.clear()
         self.table.set_frame(pd.DataFrame())
-        self.remarks.clear()
+        self._remark_area.hide()
 
     def _add_another(self) -> None:
         if self._sheet is not None:
@@ -243,7 +245,9 @@ class SheetStep(QWidget):
             remarks.insert(0, f"All rows are read; the first {MOST_ROWS:,} are shown.")
         more = f"\n… and {len(remarks) - MOST_REMARKS} more." if remarks[MOST_REMARKS:] else ""
         self.remarks.setText("\n".join(remarks[:MOST_REMARKS]) + more)
-        self.remarks.setVisible(bool(remarks))
+        lines = min(len(remarks), REMARK_LINES)
+        self._remark_area.setFixedHeight(lines * self.fontMetrics().lineSpacing() + 4)
+        self._remark_area.setVisible(bool(remarks))
         self._set(found, summary)
 
     def _refused(self, error: BaseException) -> None:
