@@ -1,4 +1,4 @@
-"""Times reading potentiostat files, beside other readers, and the inspector's longest stall.
+"""Times reading potentiostat files, beside other readers.
 
 Needs SLGUI_DATA. CURVE_PEERS_PYTHON may name a Python that has galvani, yadg, ixdat, gamry-parser
 and zahner_analysis. Times are the least CPU time of several reads, after imports.
@@ -92,66 +92,9 @@ def reading(data, scratch):
         print(f"{Path(path).name:28} {points:7d} points {1e3 * own:8.2f} ms  {others}")
 
 
-def window(data, scratch):
-    import numpy as np
-    from PySide6.QtCore import QEventLoop, QTimer
-
-    from slgui.gui.launch import start
-
-    os.environ["SLGUI_HOME"] = str(scratch / "home")
-    (folder := scratch / "many").mkdir()
-    for number in range(1000):
-        (folder / f"{number}.DTA").write_bytes((data / "gamry/cv.DTA").read_bytes())
-    potential = 2 * np.abs(np.linspace(-0.5, 0.5, 1_000_000)) - 0.5
-    current = np.tanh(potential / 0.05) + np.random.default_rng(0).normal(0, 0.02, potential.size)
-    rows = np.column_stack([np.arange(potential.size) * 2e-5, potential, 1e-5 * current])
-    np.savetxt(
-        scratch / "long.csv", rows, "%.6e", ",", header="time,potential,current", comments=""
-    )
-    main = start()
-    main.resize(1366, 768)
-
-    def timed(title, action):
-        from slgui.gui.tasks import TaskBar
-
-        loop, timer, began = QEventLoop(), QTimer(interval=2), time.perf_counter()
-        ticks, idle = [(began, time.process_time())], []
-
-        def tick():
-            ticks.append((time.perf_counter(), time.process_time()))
-            if any(bar.busy for bar in main.findChildren(TaskBar)):
-                idle.clear()
-                return
-            idle.append(ticks[-1][0])
-            if idle[-1] - idle[0] > 0.3:
-                loop.quit()
-
-        timer.timeout.connect(tick)
-        timer.start()
-        action()
-        loop.exec()
-        wall, own = 1e3 * np.diff(ticks, axis=0).max(axis=0)
-        if title:
-            print(
-                f"{title:28} {idle[0] - began:5.2f} s, longest stall {wall:.0f} ms ({own:.0f} CPU)"
-            )
-
-    timed("", lambda: main.open_files([data / "gamry/cv.DTA"]))
-    panel = main.current
-    inspector = panel.inspector
-    timed("open 1,000 files", lambda: panel.open_files([folder]))
-    timed("overlay them", inspector.list.selectAll)
-    timed("rank them", lambda: inspector.tabs.setCurrentIndex(1))
-    inspector.tabs.setCurrentIndex(0)
-    timed("open a million points", lambda: panel.open_files([scratch / "long.csv"]))
-    timed("zoom in on them", lambda: inspector.view.plot.item.setXRange(0, 0.01))
-    timed("zoom out", inspector.view.plot.item.enableAutoRange)
-
-
 if __name__ == "__main__":
     if sys.argv[1:2] == ["peers"]:
         print(json.dumps(peer_times(sys.argv[2:])))
     else:
         with tempfile.TemporaryDirectory() as scratch:
-            part = window if sys.argv[1:] == ["window"] else reading
-            part(Path(os.environ["SLGUI_DATA"]) / "instruments", Path(scratch))
+            reading(Path(os.environ["SLGUI_DATA"]) / "instruments", Path(scratch))

@@ -2,10 +2,12 @@
 
 python benchmarks/search.py [NAME...]   the paper's grid: 1000 queries, counted by the yardstick
 python benchmarks/search.py --tables    other pass/fail problems; needs SLGUI_DATA
+python benchmarks/search.py --islands   where looking ahead should pay: many scattered targets
 """
 
 import sys
 import time
+from itertools import product
 
 import numpy as np
 import pandas as pd
@@ -68,8 +70,43 @@ def tables(models=("gp", "nearest-neighbours", "limits"), runs=10):
             print(f"{name:18} {model:20} {shares[0]:.2f} {shares[1]:.2f}", flush=True)
 
 
+def islands(runs=30, budget=100):
+    """After the toy problem of Jiang et al.: the top 5% of a random field on a 50 × 50 grid, with
+    a length scale of 3. Every run has a field of its own, and starts from one known target.
+    """
+    axis = np.arange(50.0)
+    values, vectors = np.linalg.eigh(np.exp(-0.5 * ((axis[:, None] - axis) / 3) ** 2))
+    root = vectors * np.sqrt(values.clip(0))
+    table = pd.DataFrame(list(product(axis, axis)), columns=["a", "b"]).assign(y=np.arange(2500))
+    problem = problem_of(table, {"y": "maximize"})
+    goal = {"objectives": [{"name": "passed", "goal": "success"}], "aim": "many"}
+    for batch in (1, 10):
+        found = {}
+        for name in ("greedy", "two-step", "ens", "auto"):
+            model = "auto" if name == "auto" else "nearest-neighbours"
+            design = problem.design.replace(**goal, model=model, acquisition=name)
+            found[name] = np.zeros(runs)
+            for seed in range(runs):
+                rng = np.random.default_rng(seed)
+                field = (root @ rng.normal(size=(50, 50)) @ root.T).ravel()
+                passed = 1.0 * (field > np.quantile(field, 0.95))
+                planner, oracle = make_planner(design, problem.features, seed), Oracle(passed)
+                start = [rng.choice(np.flatnonzero(passed))]
+                for _ in play(planner, problem.pool, oracle, budget + 1, batch, start=start):
+                    pass
+                found[name][seed] = passed[oracle.picks].sum() - 1
+            gain = found[name] - found["greedy"]
+            print(
+                f"{name:9} batch {batch:2}: {found[name].mean():.1f} of 125; over greedy "
+                f"{gain.mean():+.1f} ± {gain.std(ddof=1) / runs**0.5:.1f}",
+                flush=True,
+            )
+
+
 if __name__ == "__main__":
     if "--tables" in sys.argv:
         tables()
+    elif "--islands" in sys.argv:
+        islands()
     else:
         paper_grid(sys.argv[1:] or RUNS)

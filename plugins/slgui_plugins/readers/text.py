@@ -14,8 +14,6 @@ CUT_SHORT = "The file is cut short; these are the points that it has."
 ABORTED = "The run was stopped early; these are the points that it has."
 NO_POINTS = "It holds no points: the run was stopped, or the file cut short, before the first."
 
-_PIECE = 500_000
-"""Characters."""
 _TECHNIQUES = {
     "CV": r"cyclic (staircase |square wave )?(volt|polari)|^f?cv\b|staircase volt",
     "LSV": r"linear (sweep|scan|polari)|^lsv\b|tafel|potentiodyn",
@@ -35,7 +33,7 @@ def opening(data: bytes) -> bytes:
 
 def text_of(data: bytes) -> str:
     """With plain line ends, and without the byte-order marks that some programs strew."""
-    pieces: Iterable[bytes] = _pieces(data, b"\n")
+    pieces: Iterable[bytes] = _pieces(data, b"\n", 4_000_000)
     if b"\0" in data[:200]:
         pieces = [data[: len(data) // 2 * 2]]  # UTF-16, in which a cut can fall within a character.
     end = "" if b"\n" in data else "\n"
@@ -43,11 +41,11 @@ def text_of(data: bytes) -> str:
     return "".join(text.replace("\r", end) for text in texts)
 
 
-def _pieces(text: AnyStr, line_end: AnyStr) -> Iterator[AnyStr]:
+def _pieces(text: AnyStr, line_end: AnyStr, size: int = 200_000) -> Iterator[AnyStr]:
     """Whole lines, some at a time, so that the window is never kept waiting."""
     start = 0
     while start < len(text):
-        stop = text.find(line_end, start + _PIECE) + 1 or len(text)
+        stop = text.find(line_end, start + size) + 1 or len(text)
         yield text[start:stop]
         start = stop
 

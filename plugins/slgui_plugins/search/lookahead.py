@@ -5,46 +5,35 @@ at the b-th largest. That bounds every candidate's score in one pass over the gr
 those whose bound beats the best so far are worked out in full.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any
 
 import numpy as np
 from numba import njit
 
-from slgui.api import Floats, Mask
+from slgui.api import Floats, Ints, Mask
+
+_compiled = njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
 
 
-def scores(graph: Any, hits: Floats, weights: Floats, free: Mask, horizon: int) -> tuple[Any, Any]:
-    """Each candidate's bound, and a function that gives one candidate's score."""
-    starts, near, strength = graph
+def scores(
+    graph: Any, hits: Floats, weights: Floats, free: Mask, horizon: int
+) -> tuple[Floats, Callable[[Ints], Floats]]:
+    """Each candidate's bound, and a function that gives some candidates' scores."""
     hits = hits * free
     chance = hits / weights
-    count = min(horizon + int(np.diff(starts).max()) + 1, len(chance))
+    # Enough that `horizon` are left, whichever neighbours a result changes.
+    count = min(horizon + int(np.diff(graph[0]).max()) + 1, len(chance))
     leaders = np.argpartition(-chance, count - 1)[:count]
-    best = chance[leaders]
-    level = np.partition(best, count - horizon)[count - horizon]
-    base = horizon * level + (best - level).clip(0).sum()
-    bounds = _gains(starts, near, strength, hits, weights, chance, level) + base
-
-    def exact(index: int) -> float:
-        links = slice(starts[index], starts[index + 1])
-        changed, weight = near[links], strength[links]
-        weight, changed = weight[free[changed]], changed[free[changed]]
-        others = chance.copy()
-        others[changed] = others[index] = 0
-        rest, total = others[leaders], weights[changed] + weight
-        hit, miss = (
-            np.partition(np.r_[rest, (hits[changed] + label * weight) / total], -horizon)[-horizon:]
-            for label in (1, 0)
-        )
-        return chance[index] * (1 + hit.sum()) + (1 - chance[index]) * miss.sum()
-
-    return bounds, exact
+    leaders = leaders[np.argsort(-chance[leaders])]
+    top, vote = chance[leaders[:horizon]], (*graph, hits, weights, chance)
+    return _gains(vote, top[-1]) + top.sum(), partial(_exact, vote, leaders, horizon)
 
 
-@njit(cache=True, nogil=True, fastmath=True, error_model="numpy")
-def _gains(
-    starts: Any, near: Any, strength: Any, hits: Any, weights: Any, chance: Any, level: float
-) -> Any:
+@_compiled
+def _gains(vote: Any, level: float) -> Any:
+    starts, near, strength, hits, weights, chance = vote
     gains = np.zeros(len(chance))
     for i in range(len(chance)):
         p = chance[i]
@@ -58,3 +47,34 @@ def _gains(
             gain += (1 - p) * max(hits[j] * share - level, 0.0) - max(chance[j] - level, 0.0)
         gains[i] = gain
     return gains
+
+
+@_compiled
+def _exact(vote: Any, leaders: Any, horizon: int, indices: Any) -> Any:
+    """Merges the neighbours' new chances into the leaders, which are in falling order."""
+    starts, near, strength, hits, weights, chance = vote
+    scores, changed_by = np.zeros(len(indices)), np.full(len(chance), -1)
+    new, floor = np.empty(len(leaders) + 1), chance[leaders[-1]]
+    for place, i in enumerate(indices):
+        changed_by[i] = i
+        for label in range(2):
+            count = 0
+            for link in range(starts[i], starts[i + 1]):
+                j, weight = near[link], strength[link]
+                changed_by[j], value = i, (hits[j] + label * weight) / (weights[j] + weight)
+                if hits[j] > 0 and (value > floor or len(leaders) == len(chance)):
+                    at, count = count, count + 1
+                    while at and new[at - 1] < value:
+                        new[at], at = new[at - 1], at - 1
+                    new[at] = value
+            new[count] = total = 0.0
+            taken = lead = 0
+            for _ in range(horizon):
+                while lead < len(leaders) and changed_by[leaders[lead]] == i:
+                    lead += 1
+                if lead < len(leaders) and chance[leaders[lead]] >= new[taken]:
+                    total, lead = total + chance[leaders[lead]], lead + 1
+                else:
+                    total, taken = total + new[taken], min(taken + 1, count)
+            scores[place] += (label + total) * (chance[i] if label else 1 - chance[i])
+    return scores

@@ -5,7 +5,7 @@ from collections.abc import Callable
 import numpy as np
 from pydantic import Field
 
-from slgui.api import Acquisition, Floats, Posterior, Settings, Situation
+from slgui.api import Acquisition, Floats, Ints, Posterior, Settings, Situation
 from slgui_plugins.search.neighbours import Vote
 
 _SHORTLIST = 12
@@ -106,17 +106,17 @@ class TwoStep(Acquisition):
             exact = [_asking(world, situation, horizon) for world in worlds]
         # The jitter breaks ties at random, as the planner would if all were worked out.
         bounds = np.where(free, bounds + 1e-10 * situation.rng.random(len(free)), -np.inf)
-        found, best = chance.copy(), -np.inf
-        for _ in range(most):
-            if not bounds[index := int(bounds.argmax())] > best + 1e-9:
-                break
-            found[index], bounds[index] = np.mean([part(index) for part in exact]), -np.inf
-            best = max(best, found[index])
+        found, best, size = chance.copy(), -np.inf, 4
+        while most and len(rivals := np.flatnonzero(bounds > best + 1e-9)):
+            size = min(2 * size, most, len(rivals))
+            some = rivals[np.argpartition(-bounds[rivals], size - 1)[:size]]
+            found[some], bounds[some] = np.mean([part(some) for part in exact], axis=0), -np.inf
+            best, most = max(best, found[some].max()), most - size
         return found
 
 
-def _asking(posterior: Posterior, situation: Situation, horizon: int) -> Callable[[int], float]:
-    """A candidate's score under any model, by assuming each of its two outcomes in turn."""
+def _asking(posterior: Posterior, situation: Situation, horizon: int) -> Callable[[Ints], Floats]:
+    """Candidates' scores under any model, by assuming each of its two outcomes in turn."""
     threshold = _threshold(situation)
     chance = posterior.chance(threshold)
 
@@ -128,7 +128,7 @@ def _asking(posterior: Posterior, situation: Situation, horizon: int) -> Callabl
             sums.append(np.partition(after, -horizon)[-horizon:].sum())
         return (1 - chance[index]) * sums[0] + chance[index] * (1 + sums[1])
 
-    return exact
+    return lambda indices: np.array([exact(index) for index in indices.tolist()])
 
 
 class EnsSettings(LookaheadSettings):

@@ -47,7 +47,7 @@ class InspectorPanel(Pane):
         self._export.setEnabled(False)
         self.header.addWidget(button("Open files…", self._ask_files))
         self.header.addWidget(button("Open a folder…", self._ask_folder))
-        tip = "Opens the selected curves, as corrected, in the simulator, to get rate constants from a fit."
+        tip = "Takes the selected curves, as corrected, to the simulator for their rate constants."
         self._fit = button("Fit a mechanism", self._fit_selected, tip=tip)
         self._fit.setEnabled(False)
         self.header.addWidget(self._fit)

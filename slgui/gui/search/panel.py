@@ -1,11 +1,11 @@
 """Vaddi and Wodo's search for S-shaped voltammograms, with a live plot of the targets found."""
 
-import time
 from dataclasses import dataclass
 from functools import partial
 from threading import Event
 
 import numpy as np
+from PySide6.QtCore import QTimer
 from PySide6.QtWidgets import QSpinBox
 
 from slgui.api import Curve
@@ -48,8 +48,8 @@ _ABOUT = (
     "make one. Each experiment simulates a curve and has it judged; the search learns "
     "nothing else. Run several strategies to compare them."
 )
-_REDRAW = 0.2
-"""Seconds between two redraws."""
+_REDRAW = 200
+"""Milliseconds between two redraws."""
 _DRAWN = 100
 """Points on a line; a wide pen is slow on more."""
 
@@ -129,14 +129,12 @@ class SearchPanel(Pane):
         name = self.strategy.currentText().split(",")[0] + (f", in {batch}s" if batch > 1 else "")
 
         def work(task: Task) -> _Shown:
-            shown, due = _Shown(name, Search(design(), *sizes)), 0.0
+            shown = _Shown(name, Search(design(), *sizes))
 
             def report() -> None:
-                nonlocal due
-                if time.monotonic() > due and self._drawn.is_set():
+                if self._drawn.is_set():
                     self._drawn.clear()
                     task.publish(shown)
-                    due = time.monotonic() + _REDRAW
 
             shown.search.run(Workers(apart=True), task, report)
             return shown
@@ -174,7 +172,7 @@ class SearchPanel(Pane):
         others = [s for s in self.shown if s.name != shown.name and _goal(s.search) == goal]
         self.shown = [*others, shown]
         self._show_state(self.tasks.busy)
-        self._drawn.set()
+        QTimer.singleShot(_REDRAW, self._drawn.set)
         self.plot.clear()
         for colour, one in enumerate(self.shown):
             found = np.array(one.search.found())
@@ -205,9 +203,12 @@ class SearchPanel(Pane):
 
     def _show_example(self, curve: Curve) -> None:
         prefix, factor = prefix_for(np.abs(curve.current).max())
-        self.example.clear()
-        self.example.set_labels("Potential (V)", f"Current ({prefix}A)")
-        self.example.line(curve.potential, curve.current * factor, "Simulated", 2)
+        if (labels := ("Potential (V)", f"Current ({prefix}A)")) != self.example.labels:
+            self.example.set_labels(*labels)
+        if line := next(iter(self.example.series), None):
+            self.example.move_line(line, curve.potential, curve.current * factor)
+        else:
+            self.example.line(curve.potential, curve.current * factor, "Simulated", 2)
         values = (f"{name} = {value}" for name, value in curve.metadata.items())
         self._conditions.setText(", ".join(text.replace(" ", "\u00a0") for text in values))
 

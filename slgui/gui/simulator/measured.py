@@ -24,6 +24,8 @@ class MeasuredTabs(QTabWidget):
         self._own: list[dict[str, float]] = []
         self._headers: dict[str, str] = {}
         self.list, self.results = Table(), Table()
+        for table in (self.list, self.results):
+            table.verticalHeader().setDefaultSectionSize(self.fontMetrics().height() + 6)
         self.list.edited.connect(self._edit)
         self.addTab(self.list, "Measured curves")
         self.addTab(self.results, "Fitted values")

@@ -83,7 +83,7 @@ class SimulatorPanel(Pane):
             self.plot, row(self._status, None, self._forget, keep), self.measured, spacing=4
         )
         right.setStretch(0, 1)
-        self.measured.setFixedHeight(11 * self.fontMetrics().height())
+        self.measured.setFixedHeight(13 * self.fontMetrics().height())
         self.body.addLayout(row(column(hint, controls, spacing=4), right, spacing=12))
         self._forget.hide()
         self.editor.changed.connect(self._redraw)

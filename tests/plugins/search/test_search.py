@@ -43,7 +43,9 @@ def test_neighbours_vote_by_inverse_distance_on_top_of_the_assumed_counts():
     assert chance[[0, 5]] == pytest.approx([(0.1 + 2) / (1 + 2 + 1), 0.1], rel=1e-4)
 
 
-@pytest.mark.parametrize(("policy", "remaining", "horizon"), [(TwoStep, 30, 1), (Ens, 30, 29)])
+@pytest.mark.parametrize(
+    ("policy", "remaining", "horizon"), [(TwoStep, 30, 1), (Ens, 6, 5), (Ens, 41, 40)]
+)
 @pytest.mark.parametrize("seed", range(3))
 def test_pruned_lookahead_picks_what_refitting_for_every_outcome_picks(
     policy, remaining, horizon, seed
