@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from slgui.app.campaign import Campaign
+from slgui.app.importing import add_results
 from slgui.app.inference import infer
 from slgui.app.tables import read_table, write_table
 
@@ -40,20 +41,21 @@ def main(folder):
     table(200_000).to_csv(large, index=False)
     table(200_000).to_csv(european, index=False, sep=";", decimal=",")
     write_table(table(10_000), book)
+    read_table(large)  # the libraries load
     timed("200,000 rows of CSV: read_table", read_table, large)
     timed("200,000 rows of CSV: pandas.read_csv", pd.read_csv, large)
     timed("200,000 rows with decimal commas: read_table", read_table, european)
+    timed("200,000 rows with decimal commas: pandas", pd.read_csv, european, sep=";", decimal=",")
     timed("200,000 rows of CSV: infer a design", infer, large, {"yield": "maximize"})
     timed("10,000 rows of .xlsx: read_table", read_table, book)
-    timed(
-        "10,000 rows of .xlsx: pandas.read_excel (openpyxl)", pd.read_excel, book, engine="openpyxl"
-    )
+    for engine in ("openpyxl", "calamine"):
+        timed(f"10,000 rows of .xlsx: pandas with {engine}", pd.read_excel, book, engine=engine)
     for rows in (96, 10_000):
         campaign = Campaign.create(folder / f"{rows}.slgui", SPECIFICATION)
         write_table(table(rows), path := folder / "results.csv")
-        timed(f"{rows:,} results: import", campaign.add_results, path)
-        timed(f"{rows:,} results: again, by conditions", campaign.add_results, path)
-        timed(f"{rows:,} results: again, by id", campaign.add_results, campaign.experiments())
+        timed(f"{rows:,} results: import", add_results, campaign, path)
+        timed(f"{rows:,} results: again, by conditions", add_results, campaign, path)
+        timed(f"{rows:,} results: again, by id", add_results, campaign, campaign.experiments())
 
 
 if __name__ == "__main__":

@@ -29,9 +29,7 @@ def opened(name):
 
 
 def from_sheet(path):
-    infer = resolve_name("slgui.app.inference:infer")
-    create = resolve_name("slgui.app.inference:create_from_inference")
-    return create("new.slgui", infer(path, {"yield": "maximize"}))
+    return slgui.Campaign.from_table("new.slgui", path, maximize="yield")
 
 
 def read_folder(folder):

@@ -16,6 +16,7 @@ from slgui.app.tables import read_candidates, write_table
 from slgui.core.design import Design
 from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
+from slgui.core.objective import Objective
 from slgui.core.parameters import Mixture, tidy
 from slgui.core.progress import Progress
 from slgui.core.text import number_text, with_unit
@@ -67,6 +68,34 @@ class Campaign:
                     change.put_table(name, table)
             change.put_experiments(experiments)
         return campaign
+
+    @classmethod
+    def from_table(
+        cls,
+        path: FilePath,
+        table: FilePath | pd.DataFrame,
+        *,
+        maximize: str | Sequence[str] = (),
+        minimize: str | Sequence[str] = (),
+        inputs: Sequence[str] | None = None,
+        replay: bool = False,
+        answers: Mapping[str, str] | None = None,
+    ) -> "Campaign":
+        """A new campaign with the design that a sheet implies.
+
+        Filled rows become results, and the others the candidates. With `replay`, all rows are
+        candidates, and an instrument answers from the table.
+        """
+        from slgui.app.inference import create_from_inference, infer
+        from slgui.app.replay import create_replay_from
+
+        goals = [
+            Objective.parse({"name": name, "goal": goal})
+            for goal, names in (("minimize", minimize), ("maximize", maximize))
+            for name in ([names] if isinstance(names, str) else names)
+        ]
+        found = infer(table, goals, inputs, every_column=replay, answers=answers)
+        return (create_replay_from if replay else create_from_inference)(path, found)
 
     @classmethod
     def open(cls, path: FilePath) -> Self:

@@ -1,5 +1,7 @@
+import pandas as pd
 import pytest
 
+from slgui import Campaign
 from slgui.app.importing import add_results
 from slgui.app.inference import create_from_inference, infer
 from slgui.app.tables import Pasted
@@ -161,3 +163,12 @@ def test_a_notebooks_numbers_stay_with_the_experiments(tmp_path):
     assert table.id[[0, 3]].tolist() == ["JB-4-11", "JB-4-13"]
     assert table.note[[1, 2]].tolist() == ["JB-4-12"] * 2
     assert (table.y.tolist(), table.additive[3]) == ([7, 2, 3, 4], "none")
+
+
+def test_python_starts_from_a_table_or_replays_it(tmp_path):
+    table = pd.DataFrame({"x": [1, 2, 3], "y": [5, 7, None]})
+    own = Campaign.from_table(tmp_path / "a.slgui", table, maximize="y")
+    assert own.suggest(3).x.tolist() == [3]
+    replay = Campaign.from_table(tmp_path / "b.slgui", table, minimize=["y"], replay=True)
+    replay.run(2)
+    assert sorted(replay.experiments().y) == [5, 7]

@@ -14,15 +14,21 @@ _WORD = re.compile(r'"[^"]*"|\S+(?: (?:[(\[][^\d()\[\]][^()\[\]]*[)\]]|/ \S+|%(?
 """With a unit that follows it, as in 'Yield (%)' or 'E / mV'."""
 _RULE = re.compile(r"[-=_ ]{4,}|```\w*")
 _SEARCHED = 50
-_WIDEST = 1000
+_SAMPLE = 200
+_LONGEST = 10_000
+"""Characters in a line."""
 Table = list[list[str]]
 
 
 def split_aligned(text: str, name: str) -> Table | None:
     """None if it is no such table. Titles and notes come as rows of one cell."""
     lines = ["" if _RULE.fullmatch(x) else x.rstrip() for x in re.split(r"\r\n?|\n", text.rstrip())]
+    if max(map(len, lines)) > _LONGEST:
+        return None
     tops = [top for top, line in enumerate(lines[:_SEARCHED]) if _may_head(_words(line))]
     for top in tops:
+        if len(lines) > 2 * _SAMPLE and not _table(lines[top : top + _SAMPLE]):
+            continue
         ends = [len(lines), footer := _footer(lines, top)]
         for end in ends if any(map(_has_number, lines[footer:])) else [footer]:
             if table := _table(lines[top:end]):
@@ -81,7 +87,7 @@ def _table(lines: Sequence[str]) -> Table | None:
 def _by_position(lines: Sequence[str]) -> Table | None:
     """Columns part where every line has a space, so a cell may be empty."""
     width = max(map(len, lines))
-    if width > _WIDEST or 2 * sum("  " in line for line in lines) < sum(map(bool, lines)):
+    if 2 * sum("  " in line for line in lines) < sum(map(bool, lines)):
         return None
     header, below = np.zeros((2, width + 1), bool)
     for word in _WORD.finditer(lines[0]):

@@ -59,6 +59,8 @@ def _rows(text: str, separator: str, name: str, strict: bool) -> list[tuple[str,
         # Row by row, since one call into C would hold up the window's thread.
         for row in islice(_reader(text, separator, strict), MAX_ROWS + 2):
             rows.append(tuple(row))
+            if len(rows) == _SAMPLE:  # before the memory is spent
+                require_size(name, max(text.count("\n"), text.count("\r")) - _SAMPLE, len(row))
     except csv.Error as error:
         # Text after a closing quotation mark is harmless; an open one swallows the rows below.
         if strict and "expected after" in str(error) and _quotes_close(text):

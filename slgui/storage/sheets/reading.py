@@ -153,6 +153,12 @@ class Reading:
     def numbers(self, column: Column, unit: str | None, word: Word | None = None) -> Numbers:
         """The column in `unit`. Without one, in the unit that the sheet itself gives."""
         self.sheet.require_values([column])
+        read = self._numbers(column, unit, word)
+        if (huge := np.abs(read.values) > 1e100).any():
+            raise self.sheet.fault(int(huge.argmax()), column, "this number is too large.")
+        return read
+
+    def _numbers(self, column: Column, unit: str | None, word: Word | None) -> Numbers:
         given = header_unit(column.header)
         if unit and not given and not self.sheet.grid:
             given = _suffixed(column.header)[1]

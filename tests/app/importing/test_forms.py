@@ -309,6 +309,7 @@ def test_an_unsettled_decimal_mark_is_a_question(bench, mark, value):
         ('id,yield,note\na,1,"open\nb,2,\n', "quotation mark"),
         ("id,yield,yield\na,1,2\n", "several columns"),
         ("id,yield\na,1e999\n", "not a number"),
+        ("id,yield\na,1e308\n", "too large"),
         ("id,yield\na,1_0\n", "not a number"),
         ("id,yield\na,40-50\n", "not a number"),
         ("id,yield\n", "no rows"),
