@@ -8,6 +8,7 @@ import pandas as pd
 
 from slgui.core.design import Design
 from slgui.core.experiment import PENDING, Conditions, Experiment
+from slgui.core.objective import Objective
 from slgui.core.value import Floats, Mask
 from slgui.engine.candidates.listing import listing
 from slgui.engine.candidates.sampling import Sampler
@@ -157,7 +158,7 @@ class BatchPlanner:
     def _predicted(self, proposal: Proposal, pick: int) -> dict[str, tuple[float, float]]:
         return {
             objective.name: (
-                objective.sign * float(belief.mean[pick]),
+                _attainable(objective, objective.sign * float(belief.mean[pick])),
                 float(np.hypot(belief.sd[pick], belief.noise)),
             )
             for objective in self.design.measured_objectives
@@ -171,9 +172,15 @@ def taken_keys(design: Design, experiments: Sequence[Experiment]) -> np.ndarray:
     return row_keys(conditions_table(design, standing), design)
 
 
+def _attainable(objective: Objective, value: float) -> float:
+    grades = (0.0, 1.0) if objective.pass_fail else objective.grades
+    return min(max(value, min(grades)), max(grades)) if grades else value
+
+
 def _reason(proposal: Proposal, pick: int, available: Mask) -> str:
+    """The first words differ, since a narrow column shows no more."""
     if proposal.merit is None:
-        return "Explores: chosen without a model, to cover the space."
+        return "First look: chosen to cover the space, as there is no model yet."
 
     def above(values: Floats) -> float:
         return float((values[available] <= values[pick]).mean())
@@ -181,9 +188,9 @@ def _reason(proposal: Proposal, pick: int, available: Mask) -> str:
     promise, doubt = above(proposal.merit.mean), above(proposal.merit.sd)
     rank = f"predicted in the best {max(1, round(100 * (1 - promise)))}% of the candidates"
     if promise >= 0.9 and doubt < 0.5:
-        return f"Exploits: {rank}, and the model is fairly sure."
+        return f"Safe bet: {rank}, and the model is fairly sure."
     if promise >= 0.9:
-        return f"Exploits and explores: {rank}, and uncertain enough to be better still."
+        return f"Promising: {rank}, and uncertain enough to be better still."
     if doubt >= 0.5:
-        return f"Explores: more uncertain than {min(99, round(100 * doubt))}% of the candidates."
-    return f"Balances the goals and the rest of the batch: {rank}."
+        return f"New ground: less known than {min(99, round(100 * doubt))}% of the candidates."
+    return f"Fills a gap: it serves the goals with the rest of the batch, and is {rank}."

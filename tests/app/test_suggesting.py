@@ -100,7 +100,7 @@ def test_only_zeros_so_far_leads_to_exploring_without_predictions(create):
     campaign = create()
     play(campaign, lambda a, b: 0.0, 2)
     batch = campaign.plan(4)
-    assert all(e.reason.startswith("Explores") and not e.predicted for e in batch)
+    assert all(e.reason.startswith("First look") and not e.predicted for e in batch)
 
 
 def test_a_target_is_hit(create):
@@ -326,3 +326,10 @@ def test_values_listed_by_powers_of_ten_are_learnt_on_that_scale(create):
     campaign.add_results(pd.DataFrame({"a": 10.0 ** powers[::2], "y": powers[::2]}))
     between = campaign.predict(pd.DataFrame({"a": 10.0 ** powers[1::2]}))
     assert np.allclose(between.y_mean, powers[1::2], atol=0.3)
+
+
+def test_a_grade_is_never_predicted_beyond_the_scale(create):
+    campaign = create([number("a", step=1)], [YIELD | {"grades": [1, 2, 3, 4]}])
+    campaign.add_results(pd.DataFrame({"a": [0, 2, 4, 6], "y": [1, 2, 3, 4]}))
+    assert campaign.predict(pd.DataFrame({"a": [8]})).y_mean[0] > 4
+    assert max(e.predicted["y"][0] for e in campaign.plan(7)) == 4

@@ -8,12 +8,19 @@ from slgui.api import Dataset, Fitting, Floats, Model, Posterior, Settings
 from slgui_plugins.models.belief import Belief
 from slgui_plugins.models.effects import EffectsKernel
 from slgui_plugins.models.kernel import Kernel, PaperKernel
-from slgui_plugins.models.process import Candidates, Factors, Process, basis_size, factorise
+from slgui_plugins.models.process import (
+    MOST_EXACT,
+    Candidates,
+    Factors,
+    Process,
+    basis_size,
+    factorise,
+)
 from slgui_plugins.models.scaling import standardise, temper
 from slgui_plugins.models.tuning import tune
 
-MOST_ADDED = 64
-"""Results that are added one by one before the factors are made afresh."""
+MOST_ADDED = (64, 16)
+"""Results that are added one by one before the factors are made afresh; fewer among thousands."""
 MANY_CANDIDATES = 50_000
 """Beyond these, a fresh fit takes all results at once: each one added is a pass over memory."""
 MOST_TUNED = 400
@@ -32,7 +39,8 @@ class GaussianProcess(Model):
     help = "A smooth model with honest error bars, which learns how much each parameter matters."
     kernel: ClassVar[type[Kernel]] = EffectsKernel
     tempers: ClassVar[bool] = True
-    growth: ClassVar[float] = 1.2
+    growth: ClassVar[tuple[float, float]] = (1.2, 2.0)
+    """By which the results grow between two refits: up to `MOST_TUNED`, and beyond."""
     steps: ClassVar[int] = 2
 
     def __init__(self, settings: Settings | None = None) -> None:
@@ -52,10 +60,11 @@ class GaussianProcess(Model):
         if self._candidates is None or self._candidates.x is not candidates:
             self._process, self._candidates = None, Candidates(self._kernel, candidates)
         count = len(data.y)
-        while (due := int(self._tuned * self.growth) + 1) <= count:
+        while (due := int(self._tuned * self.growth[self._tuned > MOST_TUNED]) + 1) <= count:
             fitting.progress.check()
             self._tune(data, due)
-        start = count - (count - self._tuned) % MOST_ADDED
+        most = MOST_ADDED[self._tuned > MOST_EXACT // 2]
+        start = count - (count - self._tuned) % most
         if self._process is None or self._process.count < start:
             self._process = None  # Its memory is needed for the next.
             if len(candidates) > MANY_CANDIDATES:
@@ -63,7 +72,7 @@ class GaussianProcess(Model):
             key = start, basis_size(start, len(candidates))
             if key not in self._factors:
                 self._factors = {key: factorise(self._kernel, self._theta, data.x[:start], key[1])}
-            room = min(MOST_ADDED, due - start)
+            room = min(most, due - start)
             self._process = Process(
                 self._theta, self._factors[key], self._candidates, room, fitting.progress
             )
@@ -90,7 +99,7 @@ class PaperProcess(GaussianProcess):
     help = "The Gaussian process of the 2020 benchmark paper, with one length for all parameters."
     kernel = PaperKernel
     tempers = False
-    growth = 1.05
+    growth = (1.05, 1.05)
     steps = 6
 
 

@@ -12,6 +12,7 @@ CELLS = 80_000_000
 """The most numbers to keep about the candidates; beyond it, results are summarised."""
 CHUNK = 40_000
 """The numbers that are worked on at once: few enough to stay in the cache."""
+MOST_EXACT = 2500
 MOST_KEPT = 1_000_000
 
 
@@ -52,7 +53,7 @@ class Factors(NamedTuple):
 
 
 def basis_size(results: int, candidates: int) -> int:
-    most = int(np.clip(CELLS // max(1, candidates), 200, 2500))
+    most = int(np.clip(CELLS // max(1, candidates), 200, MOST_EXACT))
     return results if results <= most else min(most, 1000)
 
 
