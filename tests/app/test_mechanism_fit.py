@@ -78,3 +78,10 @@ def test_a_fit_that_cannot_be_made_says_why():
         fit_mechanism(preset("e"), curve, ["kf.1"])
     with pytest.raises(InputError, match="cannot be fitted"):
         fit_mechanism(preset("e"), curve, ["area"], [{"area": 1}])
+
+
+def test_a_resistance_and_area_among_the_corrections_are_simulated():
+    truth = preset("e").with_values({"k0.1": 0.01, "resistance": 500, "area": 0.2})
+    corrections = {"resistance": 500, "area": 0.2}
+    found = fit_mechanism(preset("e"), simulate_cv(truth, 300), ["k0.1"], corrections=corrections)
+    assert found.estimates[0].quantity.value == pytest.approx(0.01, rel=0.01)

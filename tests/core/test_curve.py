@@ -87,3 +87,9 @@ def test_a_background_is_taken_off_sweep_by_sweep():
 def test_an_unsuitable_background_is_refused(background, cause):
     with pytest.raises(InputError, match=cause):
         Corrections().apply(cell(path(0, 1, 0), scan_rate=0.1), background)
+
+
+def test_a_sign_that_neither_file_nor_shape_tells_is_said_to_be_assumed():
+    potential = np.linspace(-0.5, 0.5, 101)
+    curve = Corrections().apply(Curve.of(potential, potential**2 - 0.08, sign_known=False))
+    assert "taken as anodic" in curve.notes[0]

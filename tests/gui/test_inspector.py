@@ -169,3 +169,9 @@ def test_unnamed_files_are_given_out_in_order_only_if_their_number_fits(qtbot, t
     qtbot.addWidget(dialog := MatchDialog(None, record, matches))
     dialog.fill()
     assert ids and [match.id for match in dialog.matches if match.id] == ([] if extra else ids)
+
+
+def test_a_typed_scan_rate_reaches_the_curve(panel, tmp_path):
+    panel.inspector.list.edited.emit([((tmp_path / "drop" / "a.csv", 0), "mV/s", "2,5")])
+    settle()
+    assert panel.inspector.shown.corrected[0].scan_rate == pytest.approx(0.0025)

@@ -52,7 +52,7 @@ class ScanRates(Analysis):
     def analyse(self, curves: Sequence[Curve]) -> Findings:
         curves = [curve for curve in curves if curve.is_voltammogram]
         if unknown := [curve.name for curve in curves if not curve.scan_rate]:
-            raise InputError(f"The scan rate of '{unknown[0]}' is not known.")
+            raise InputError(f"The scan rate of '{unknown[0]}' is not known. Type it in the list.")
         rates = np.array([curve.scan_rate for curve in curves], float)
         if not curves or rates.max() < 1.1 * rates.min():
             raise InputError("Choose curves at two or more scan rates.")

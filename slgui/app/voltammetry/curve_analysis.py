@@ -57,8 +57,7 @@ def analyse(
     background: Curve | None = None,
 ) -> Findings:
     """Correct raw curves, and analyse them together."""
-    if not isinstance(corrections, Corrections):
-        corrections = Corrections.parse(corrections or {}, "The corrections")
+    corrections = Corrections.parse(dict(corrections or {}), "The corrections")
     recipe = Recipe(Selection.model_validate(analysis), corrections, background)
     return recipe.findings(recipe.correct([curves] if isinstance(curves, Curve) else curves))
 

@@ -9,6 +9,7 @@ from slgui.api import NumberTable
 from slgui.core.errors import InputError
 from slgui.core.text import decode
 from slgui.core.value import Floats
+from slgui.storage.sheets.limits import MAX_BYTES
 from slgui.storage.sheets.questions import Unsettled
 from slgui.storage.sheets.reading import Reading, header_unit
 from slgui.storage.sheets.source import Pasted, Source, open_sheet
@@ -46,7 +47,7 @@ def table_in_sheet(path: Path, data: bytes, answers: Mapping[str, str]) -> Numbe
 
 def _source(path: Path, data: bytes) -> Source:
     """Unlike sheets, programs also write columns parted by spaces, and with no header."""
-    if is_workbook(data):
+    if is_workbook(data) or len(data) > MAX_BYTES:
         return path
     text = decode(data).lstrip("\ufeff").strip()
     first, last = text[:2000].splitlines()[:1], text[-2000:].splitlines()[-1:]

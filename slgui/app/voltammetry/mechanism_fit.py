@@ -88,8 +88,7 @@ def fit_mechanism(
     given = {"scan_rate", *(m for own in each for name in own for m in mechanism.members(name))}
     if twice := [name for name in members if name in given or members.count(name) > 1]:
         raise InputError(f"'{twice[0]}' cannot be fitted: it already has its value for each curve.")
-    if not isinstance(corrections, Corrections):
-        corrections = Corrections.parse(corrections or {}, "The corrections")
+    corrections = Corrections.parse(dict(corrections or {}), "The corrections")
     corrected = [corrections.replace(resistance=0).apply(curve) for curve in curves]
     mechanism = in_cell(mechanism, corrected, corrections.resistance)
     data = [Measured.of(c, mechanism, own) for c, own in zip(corrected, each, strict=True)]

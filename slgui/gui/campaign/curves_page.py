@@ -41,13 +41,11 @@ class CurvesPage(Page):
         self._stack.addWidget(EmptyState("No curves yet", text, ("Attach files…", self._ask_files)))
         self._stack.addWidget(self.inspector)
         self.body.addWidget(self._stack)
-        exports = {
-            "The numbers of all experiments…": lambda: self.inspector.export_numbers(self.tasks),
-            "The selected curves, corrected…": lambda: self.inspector.export_curves(self.tasks),
-            "The plot…": self.inspector.view.plot.ask_export,
-        }
         attach = {"Files…": self._ask_files, "A folder…": self._ask_folder}
-        self._buttons = [menu_button("Attach", attach), menu_button("Export", exports)]
+        self._buttons = [
+            menu_button("Attach", attach),
+            *self.inspector.buttons(self.tasks, "experiments"),
+        ]
         for widget in self._buttons:
             self.header.addWidget(widget)
         controls = self.inspector.controls

@@ -1,7 +1,7 @@
 """The list of curves, their plot or gallery, the findings, and the controls."""
 
 from collections.abc import Hashable, Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from time import monotonic
 
@@ -14,7 +14,7 @@ from slgui.app.voltammetry.curve_analysis import Recipe, findings_table, outputs
 from slgui.app.voltammetry.curves import curve_columns, write_columns
 from slgui.core.curve import Curve
 from slgui.core.errors import InputError, SlguiError
-from slgui.gui import files
+from slgui.gui import files, navigation
 from slgui.gui.inspector.controls import Controls
 from slgui.gui.inspector.entries import Entry, quantity_text, title_of
 from slgui.gui.inspector.gallery import Gallery, Tile, tile_of
@@ -22,7 +22,7 @@ from slgui.gui.inspector.view import CurveView, draw_marks
 from slgui.gui.plots import Plot
 from slgui.gui.tables import Table
 from slgui.gui.tasks import Task, TaskBar
-from slgui.gui.widgets import boxed, column, label, set_role
+from slgui.gui.widgets import boxed, button, column, label, menu_button, set_role
 
 MOST_OVERLAID = 24
 
@@ -84,14 +84,16 @@ class Inspector(QWidget):
         self.controls.changed.connect(self.refresh)
         self.controls.background_wanted.connect(self._take_background)
 
-    def set_entries(self, entries: Iterable[Entry], title: str = "Curve") -> None:
+    def set_entries(
+        self, entries: Iterable[Entry], title: str = "Curve", editable: Sequence[str] = ()
+    ) -> None:
         """The selection is kept. Call `select` or `refresh` to have it drawn."""
         self.entries = {entry.key: entry for entry in entries}
         listed = self.entries.values()
         frame = pd.DataFrame([{title: entry.name, **entry.cells} for entry in listed])
         tones = {e.key: "muted" if e.empty else "warning" for e in listed if e.empty or e.warning}
         tips = {e.key: f"{e.name}\n{e.warning}".strip() for e in listed}
-        self.list.set_frame(frame, list(self.entries), tones=tones, tips=tips)
+        self.list.set_frame(frame, list(self.entries), editable=editable, tones=tones, tips=tips)
         self.list.setColumnWidth(0, min(self.list.columnWidth(0), 170))
         self.keys = [key for key in self.keys if key in self.entries]
         self._ranked = False
@@ -181,6 +183,27 @@ class Inspector(QWidget):
                 lambda task: _tiles(entries, recipe, task), show, partial=show, latest=True
             )
 
+    def buttons(self, tasks: TaskBar, noun: str) -> list[QWidget]:
+        """For the header of the page that holds the inspector; `noun` names its entries."""
+        exports = {
+            f"The numbers of all {noun}…": lambda: self.export_numbers(tasks),
+            "The selected curves, corrected…": lambda: self.export_curves(tasks),
+            "The plot…": self.view.plot.ask_export,
+        }
+        tip = "Takes the selected curves, as corrected, to the simulator for their rate constants."
+        fit = button("Fit a mechanism", lambda: self._fit(tasks), tip=tip)
+        return [fit, menu_button("Export", exports)]
+
+    def _fit(self, tasks: TaskBar) -> None:
+        with tasks.banner.catching():
+            recipe = self.controls.recipe()
+            if not (entries := [e for key in self.keys if not (e := self.entries[key]).empty]):
+                raise InputError("First select the curves to fit.")
+            tasks.run(
+                lambda task: _to_fit(entries, recipe),
+                lambda found: navigation.open_panel("simulator", lambda to: to.add_curves(*found)),
+            )
+
     def export_numbers(self, tasks: TaskBar) -> None:
         """A row for every entry, by the chosen analysis."""
         with tasks.banner.catching():
@@ -209,6 +232,20 @@ class Inspector(QWidget):
 
 def _saved(tasks: TaskBar, path: Path) -> None:
     tasks.banner.say(f"Saved {path.name}.", "success", ("Show", lambda: files.reveal(path.parent)))
+
+
+def _to_fit(entries: Sequence[Entry], recipe: Recipe) -> tuple[list[Curve], list[str], float]:
+    """The curves with every correction but the resistance, which a fit simulates."""
+    curves, ohms = [], set()
+    for entry in entries:
+        own = entry.adapt(recipe)
+        ohms.add(own.corrections.resistance)
+        curves += replace(own, corrections=own.corrections.replace(resistance=0)).correct(
+            entry.load()
+        )
+    if len(ohms) > 1 or len({curve.area for curve in curves}) > 1:
+        raise InputError("These curves differ in resistance or area. Fit them one by one.")
+    return curves, [], ohms.pop()
 
 
 def _prepare(entries: Sequence[Entry], recipe: Recipe, task: Task) -> _Shown:

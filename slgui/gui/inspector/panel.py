@@ -3,6 +3,7 @@
 from collections.abc import Hashable
 from dataclasses import replace
 from functools import partial
+from itertools import chain
 from pathlib import Path
 from time import monotonic
 
@@ -10,17 +11,17 @@ from PySide6.QtGui import QAction
 from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app.voltammetry.curves import CurveFile, read_files
-from slgui.core.curve import Curve
 from slgui.core.errors import InputError
 from slgui.core.selection import Selection
-from slgui.gui import files, navigation
+from slgui.gui import files
+from slgui.gui.entries import parse_number
 from slgui.gui.inspector.dialogs import ColumnsDialog
 from slgui.gui.inspector.entries import Entry
 from slgui.gui.inspector.inspector import Inspector
 from slgui.gui.messages import EmptyState
 from slgui.gui.page import Pane
 from slgui.gui.tasks import Task
-from slgui.gui.widgets import button, menu_button
+from slgui.gui.widgets import button
 
 FORMATS = "BioLogic, Gamry, CH Instruments, BASi, Metrohm, PalmSens, PAR, Zahner, Pine or any table"
 
@@ -38,20 +39,13 @@ class InspectorPanel(Pane):
         self._stack.addWidget(EmptyState("No curves yet", text, ("Open files…", self._ask_files)))
         self._stack.addWidget(self.inspector)
         self.body.addWidget(self._stack)
-        exports = {
-            "The numbers of all curves…": lambda: self.inspector.export_numbers(self.tasks),
-            "The selected curves, corrected…": lambda: self.inspector.export_curves(self.tasks),
-            "The plot…": self.inspector.view.plot.ask_export,
-        }
-        self._export = menu_button("Export", exports)
-        self._export.setEnabled(False)
         self.header.addWidget(button("Open files…", self._ask_files))
         self.header.addWidget(button("Open a folder…", self._ask_folder))
-        tip = "Takes the selected curves, as corrected, to the simulator for their rate constants."
-        self._fit = button("Fit a mechanism", self._fit_selected, tip=tip)
-        self._fit.setEnabled(False)
-        self.header.addWidget(self._fit)
-        self.header.addWidget(self._export)
+        self._buttons = self.inspector.buttons(self.tasks, "curves")
+        for widget in self._buttons:
+            self.header.addWidget(widget)
+            widget.setEnabled(False)
+        self.inspector.list.edited.connect(self._set_rates)
         for title, act in (("Choose the columns…", self._map_selected), ("Close", self._close)):
             action = QAction(title, self)
             action.triggered.connect(lambda _=False, act=act: act())
@@ -91,9 +85,9 @@ class InspectorPanel(Pane):
         return True
 
     def _list(self) -> None:
-        self.inspector.set_entries(entry for own in self._entries.values() for entry in own)
+        self.inspector.set_entries(chain(*self._entries.values()), editable=["mV/s"])
         self._stack.setCurrentIndex(bool(self.files))
-        for control in (self._fit, self._export):
+        for control in self._buttons:
             control.setEnabled(bool(self.files))
 
     def _report(self, opened: list[CurveFile]) -> None:
@@ -118,21 +112,18 @@ class InspectorPanel(Pane):
         keys: set[Hashable] = set(self.inspector.keys)
         return [path for path, own in self._entries.items() if any(e.key in keys for e in own)]
 
-    def _fit_selected(self) -> None:
+    def _set_rates(self, cells: list[tuple[tuple[Path, int], str, str]]) -> None:
+        """Some exports give neither times nor a scan rate."""
         with self.banner.catching():
-            recipe = self.inspector.controls.recipe()
-            entries = [self.inspector.entries[key] for key in self.inspector.keys]
-            if all(entry.empty for entry in entries):
-                raise InputError("First select the curves to fit.")
-            resistance = recipe.corrections.resistance
-            recipe = replace(recipe, corrections=recipe.corrections.replace(resistance=0))
-
-            def hand_over(curves: list[Curve]) -> None:
-                navigation.open_panel("simulator", lambda to: to.add_curves(curves, (), resistance))
-
-            self.tasks.run(
-                lambda _: recipe.correct(c for e in entries for c in e.load()), hand_over
-            )
+            for (path, place), _, text in cells:
+                if (rate := parse_number(text, "The scan rate")) is None or not rate > 0:
+                    raise InputError("Type the scan rate in mV/s, as a number above zero.")
+                if curves := list(self.files[path].curves):
+                    curves[place] = replace(curves[place], scan_rate=rate / 1e3)
+                    self.files[path] = replace(self.files[path], curves=curves)
+                    self._entries[path] = _entries(self.files[path])
+        self._list()
+        self.inspector.refresh()
 
     def _map_selected(self) -> None:
         if paths := self._selected_paths():
