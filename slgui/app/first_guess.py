@@ -1,12 +1,14 @@
 """What a file is probably for. The window proposes it, and the chemist confirms."""
 
 import re
+from contextlib import suppress
 from pathlib import Path
 
 from slgui.app.tables import Sheet
 from slgui.core.errors import SlguiError
 from slgui.storage.sheets import roles
 from slgui.storage.sheets.sheet import Column
+from slgui.storage.toml import read_toml
 
 _BETTER_LOW = re.compile(
     r"overpot|cost|price|error|impurit|by-?product|waste|loss|toxic|tafel|e-factor|dispersity|pdi"
@@ -40,11 +42,13 @@ def likely_direction(header: str) -> str:
     return "minimize" if _BETTER_LOW.search(header.casefold()) else "maximize"
 
 
-def holds_curves(path: Path) -> bool:
-    """Whether a text file or workbook is a potentiostat's, and no table of experiments."""
+def likely_tool(path: Path) -> str | None:
+    """The simulator for a mechanism, the inspector for a potentiostat's table; else none."""
     from slgui.app.voltammetry.curves import read_curves
 
-    try:
-        return max(len(curve.current) for curve in read_curves(path)) >= FEWEST_POINTS
-    except SlguiError:
-        return False
+    with suppress(SlguiError):
+        if path.suffix.lower() == ".toml":
+            return "simulator" if "reaction" in read_toml(path) else None
+        if max(len(curve.current) for curve in read_curves(path)) >= FEWEST_POINTS:
+            return "inspector"
+    return None

@@ -103,23 +103,24 @@ class MainWindow(QMainWindow):
             if path.suffix.lower() == ".slgui":
                 self.open_campaign(path)
             elif path.suffix.lower() == ".toml":
-                self.open_wizard((path, None, False))
+                self._open_by_content(path, (path, None, False))
             elif path.suffix.lower() == ".whl":
                 self.open_panel("plugins", methodcaller("open_files", [path]))
             else:
                 others.append(path)
         if len(others) == 1 and others[0].suffix.lower() in files.SHEET_SUFFIXES:
-            self.tasks.run(
-                lambda task: load("slgui.app.first_guess:holds_curves")(others[0]),
-                lambda curves: (
-                    self.open_panel("inspector", methodcaller("open_files", others))
-                    if curves
-                    else self.open_wizard((None, others[0], False))
-                ),
-                "Opening…",
-            )
+            self._open_by_content(others[0], (None, others[0], False))
         elif others:
             self.open_panel("inspector", methodcaller("open_files", others))
+
+    def _open_by_content(self, path: Path, start: tuple[Any, Path | None, bool]) -> None:
+        def show(tool: str | None) -> None:
+            if tool:
+                self.open_panel(tool, methodcaller("open_files", [path]))
+            else:
+                self.open_wizard(start)
+
+        self.tasks.run(lambda _: load("slgui.app.first_guess:likely_tool")(path), show, "Opening…")
 
     def open_campaign(self, path: Path, page: str = "") -> Deferred:
         path = path.resolve()

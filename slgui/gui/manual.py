@@ -11,6 +11,8 @@ from PySide6.QtGui import (
     QDesktopServices,
     QImage,
     QShowEvent,
+    QTextBlock,
+    QTextCharFormat,
     QTextCursor,
     QTextDocument,
     QTextTable,
@@ -51,6 +53,7 @@ class _Page(QTextDocument):
             if style.headingLevel() > 1:
                 style.setTopMargin(20)
                 style.setBottomMargin(6)
+                _make_anchor(block)
             QTextCursor(block).setBlockFormat(style)
             block = block.next()
         for frame in self.rootFrame().childFrames():
@@ -74,6 +77,16 @@ class _Page(QTextDocument):
             image.setDevicePixelRatio(ratio)
         self.addResource(kind, name, image)
         return image
+
+
+def _make_anchor(heading: QTextBlock) -> None:
+    """Named as GitHub names it, so that one link works in both places."""
+    mark = QTextCharFormat()
+    mark.setAnchor(True)
+    mark.setAnchorNames([re.sub(r"[^\w -]", "", heading.text().lower()).replace(" ", "-")])
+    cursor = QTextCursor(heading)
+    cursor.movePosition(cursor.MoveOperation.EndOfBlock, cursor.MoveMode.KeepAnchor)
+    cursor.mergeCharFormat(mark)
 
 
 def listed_pages(folder: Path) -> dict[Path, tuple[str, str]]:
@@ -160,6 +173,7 @@ class ManualPanel(QWidget):
             QDesktopServices.openUrl(target)
         elif (path := Path(target.toLocalFile())) in self.pages:
             self.contents.setCurrentRow(self.pages.index(path))
+            self.reader.scrollToAnchor(target.fragment())
         elif path.suffix == ".csv":  # an example; its campaign is saved beside the copy
             try:
                 copy = shutil.copyfile(path, files.unused(files.last_folder() / path.name))

@@ -18,6 +18,7 @@ from slgui.gui.campaign.panel import PAGES
 from slgui.gui.campaign.predictions import interval_text
 from slgui.gui.recent import recent
 from slgui.gui.tasks import settle
+from slgui.gui.theme import RESOURCES
 from slgui.gui.tools import TOOLS
 
 SPEC = {
@@ -226,6 +227,18 @@ def test_dropped_campaigns_open_once_each_and_are_remembered(window, campaign, q
     drop(window, qapp, campaign.path, other.path, campaign.path)
     assert window.campaigns() == [campaign.path, other.path]
     assert set(recent()) == {campaign.path, other.path}
+
+
+@pytest.mark.parametrize(
+    ("name", "title"),
+    [
+        ("mechanisms/e.toml", "Voltammetry simulator"),
+        ("templates/formulation.toml", "New campaign"),
+    ],
+)
+def test_a_dropped_toml_file_goes_where_its_content_belongs(window, qapp, name, title):
+    drop(window, qapp, RESOURCES / name)
+    assert (window.current.title, window.current.banner.tone) == (title, "")
 
 
 def test_a_damaged_campaign_is_named_and_left_alone(window, tmp_path):

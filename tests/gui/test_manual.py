@@ -1,6 +1,6 @@
 import re
 
-from PySide6.QtCore import QUrl
+from PySide6.QtCore import QPoint, QUrl
 
 from slgui import Campaign
 from slgui.gui import navigation
@@ -38,6 +38,13 @@ def test_a_search_leads_to_a_page_that_has_the_words(window, qtbot):
     qtbot.keyClicks(manual.search, "ctrl+tab\r")
     assert manual.reader.document().baseUrl().fileName() == "window.md"
     assert manual.reader.textCursor().selectedText() == "Ctrl+Tab"
+
+
+def test_a_link_to_a_section_scrolls_to_it(window):
+    reader = opened(window, "index").reader
+    reader.anchorClicked.emit(QUrl("window.md#the-next-batch"))
+    settle()
+    assert reader.cursorForPosition(QPoint(60, 12)).block().text() == "The next batch"
 
 
 def test_the_tutorials_example_becomes_a_campaign(window, click, tmp_path):
