@@ -13,7 +13,7 @@ import pandas as pd
 
 from slgui.app.campaign import Campaign, FilePath, batch_table, sheet_header
 from slgui.app.drawing import figures
-from slgui.app.drawing.charts import Chart, Series
+from slgui.app.drawing.charts import Chart, Series, abridged
 from slgui.app.drawing.html_report import Picture, Section, html_report
 from slgui.app.drawing.slides import Slide, pdf_slides
 from slgui.app.insight import Z90, Insight
@@ -34,6 +34,7 @@ if TYPE_CHECKING:
 
 BEST_SHOWN = 10
 SLICES_SHOWN = 6
+LEVELS_SHOWN = 8
 
 
 def write_report(campaign: Campaign, path: FilePath, progress: Progress | None = None) -> Path:
@@ -185,22 +186,25 @@ def _slices(insight: Insight, name: str, columns: list[str]) -> Figure:
     down = -(-len(columns) // across)
     cuts = [insight.cut(name, [column], insight.anchor) for column in columns]
     with figures.styled():
-        figure = Figure((4 * across, 2.9 * down), layout="constrained")
+        figure = Figure((4 * across, 2.9 * down + 1), layout="constrained")
         first = None
         for place, (column, cut) in enumerate(zip(columns, cuts, strict=True), 1):
             axes = figure.add_subplot(down, across, place, sharey=first)
             first, values, spread = first or axes, cut.axes[column], Z90 * cut.sd
+            title = insight.design.label(column)
             if values.dtype == object:
-                axes.errorbar(range(len(values)), cut.mean, spread, fmt="o", color=colour)
-                axes.set_xticks(
-                    range(len(values)), [v[:14] for v in values], rotation=35, ha="right"
-                )
+                merit = insight.design.objective(name).merit(cut.mean)
+                best = np.argsort(-merit, kind="stable")[:LEVELS_SHOWN]
+                axes.errorbar(range(len(best)), cut.mean[best], spread[best], fmt="o", color=colour)
+                names = [abridged(value, 22) for value in values[best]]
+                axes.set_xticks(range(len(best)), names, rotation=40, ha="right", size=8)
+                title += f", the best {len(best)} of {len(values)}" * (len(best) < len(values))
             else:
                 axes.fill_between(
                     values, cut.mean - spread, cut.mean + spread, color=colour, alpha=0.16, lw=0
                 )
                 axes.plot(values, cut.mean, color=colour)
-            axes.set(title=insight.design.label(column), ylabel=insight.design.label(name))
+            axes.set(title=title, ylabel=insight.design.label(name))
     return figure
 
 

@@ -6,6 +6,7 @@ import slgui
 from slgui.api import Acquisition
 from slgui.app.backtests.backtest import Backtest, Study, Workers, problem_of, strategies
 from slgui.app.backtests.backtest_presets import PRESETS, catalogued
+from slgui.app.backtests.backtest_report import charts
 from slgui.app.components import registry
 from slgui.app.inference import infer
 from slgui.app.replay import create_replay_from
@@ -157,3 +158,17 @@ def test_the_plates_tops_split_as_the_paper_says(data):
         plate = catalogued(name)
         splits.append(np.bincount((plate.pool.x[plate.top] > 0).sum(axis=1))[1:].tolist())
     assert splits == [[0, 0, 8, 13], [0, 3, 13, 5], [0, 1, 6, 14], [0, 0, 2, 19]]
+
+
+def test_strategies_that_pick_alike_share_one_curve():
+    test = run(acquisition=["ucb", "max-uncertainty"], exploitation=[0, 1], accuracy=False)
+    names = [series.name for series in charts(test.outcomes)[0].series]
+    assert names == ["gp + ucb λ=0 and gp + max-uncertainty", "gp + ucb λ=1", "random choice"]
+
+
+def test_a_sample_of_the_unpicked_rows_gives_random_choices_error():
+    table = hill(40)
+    test = run(table, model="linear-ensemble", budget=200, batch=200, runs=1)
+    x, y = table[["a", "b"]].assign(one=1).to_numpy(), table["y"].to_numpy()
+    plane = np.abs(x @ np.linalg.lstsq(x, y)[0] - y).mean()
+    assert test.metrics["error_random"].iloc[-1] == pytest.approx(plane, rel=0.1)

@@ -13,7 +13,7 @@ from slgui_plugins.models.tuning import whitener
 from slgui_plugins.transfer.evidence import correlation
 from slgui_plugins.transfer.lesson import Lesson
 
-CHUNK = 4096
+CHUNK = 1024
 
 
 @dataclass(frozen=True, eq=False)

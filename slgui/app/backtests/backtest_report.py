@@ -28,7 +28,12 @@ METHOD = (
 def charts(outcomes: Sequence[Outcome], view: View = "alm") -> list[Chart]:
     """For outcomes on one table: the four ALMs, the best result and the prediction error."""
     objective = outcomes[0].problem.objective
-    by_label = {outcome.strategy.label: outcome for outcome in outcomes}
+    # Strategies that picked alike share a curve, or one would hide the other.
+    twins: dict[Outcome, list[str]] = {}
+    for outcome in outcomes:
+        first = next(filter(outcome.picks_like, twins), outcome)
+        twins.setdefault(first, []).append(outcome.strategy.label)
+    by_label = {" and ".join(labels): outcome for outcome, labels in twins.items()}
     best = course_chart(
         "Best so far",
         objective.label,

@@ -52,3 +52,9 @@ def by_step(
 ) -> Series:
     """A series over the experiments 1, 2, 3..."""
     return Series(name, np.arange(1.0, len(y) + 1), y, colour, style, band)
+
+
+def abridged(name: str, letters: int) -> str:
+    """Without its middle, since the names of chemicals may differ at either end."""
+    head = letters // 2
+    return name if len(name) <= letters else f"{name[:head]}…{name[head + 1 - letters :]}"

@@ -96,8 +96,10 @@ def draw(axes: Axes, chart: Chart) -> dict[str, Any]:
         if series.band:
             axes.fill_between(series.x, *series.band, color=colour, alpha=0.16, linewidth=0)
         form = {"line": "-", "dashed": "--", "points": "o"}[series.style]
-        alpha = 0.5 if series.style == "points" else 1
-        (lines[series.name],) = axes.plot(series.x, y, form, color=colour, ms=3, mew=0, alpha=alpha)
+        style: dict[str, Any] = (
+            {"ms": 5 if len(y) < 300 else 3, "alpha": 0.6} if form == "o" else {}
+        )
+        (lines[series.name],) = axes.plot(series.x, y, form, color=colour, mew=0, **style)
         lines[series.name].set_rasterized(series.style == "points" and len(y) > MOST_DRAWN)
     axes.set(title=chart.title, xlabel=chart.x_label, ylabel=chart.y_label)
     axes.locator_params(nbins=5)

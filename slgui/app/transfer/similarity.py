@@ -28,6 +28,7 @@ __all__ = ["Similarity", "layout", "similarity"]
 LABELLED_FROM = 20
 """With fewer results than this, the campaign is stood for by its space, and no results count."""
 MOST_TASKS = 60
+ALIKE = 1.25
 
 
 @dataclass(frozen=True, eq=False)
@@ -75,7 +76,10 @@ def similarity(record: Record, progress: Progress | None = None) -> Similarity:
     made = [*(made[index] for index in nearest), new]
     names = (*(tasks[index].name for index in nearest), THIS_CAMPAIGN)
     transport = transport_distances(made, progress)
-    far = remoteness(transport, transport_distances([one, other], progress)[0, 1])
+    luck = transport_distances([one, other], progress)[0, 1]
+    far = remoteness(transport, luck)
+    if transport.max() < ALIKE * luck:
+        basis += " All differ by little more than chance, so go by the trust."
     warning = ""
     if far > FAR:
         warning = (

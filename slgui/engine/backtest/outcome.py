@@ -62,6 +62,12 @@ class Outcome:
         best = sign * np.maximum.accumulate(merits[self.picks], axis=1)
         return Course(*_spread(best), sign * alms.random_best(merits, self.picks.shape[1]))
 
+    def picks_like(self, other: "Outcome") -> bool:
+        """Whether both have one model, and the same picks in every run that both have finished."""
+        _, mine, theirs = np.intersect1d(self.runs, other.runs, return_indices=True)
+        same = self.strategy.model == other.strategy.model and len(mine) > 0
+        return same and np.array_equal(self.picks[mine], other.picks[theirs])
+
     def picks_table(self) -> pd.DataFrame:
         runs, steps = self.picks.shape
         picks = self.picks.ravel()

@@ -70,7 +70,7 @@ class TransferTab(StudyTab):
             ("Choose a table…", self.ask),
         )
         self._ready = EmptyState(
-            "Ready to run",
+            "The scores will appear here",
             "Check the columns at the left, and say from which result on an experiment is a "
             "success. Run again with other models or strategies to compare them.",
         )

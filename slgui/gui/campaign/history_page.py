@@ -189,7 +189,9 @@ class HistoryPage(Page):
         warning = found.warning if found else ""
         if found:
             tasks = self._tasks.merge(found.table, how="left")
-            self._show_table(tasks.sort_values("transport_distance"))
+            self._show_table(
+                tasks.sort_values(["trust", "transport_distance"], ascending=[False, True])
+            )
         elif len(self._tasks):
             warning = "The design has changed so much that none of the history fits it any more."
         self.comparing.banner.say(warning, "warning")

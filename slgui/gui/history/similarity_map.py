@@ -3,6 +3,7 @@
 import numpy as np
 from PySide6.QtWidgets import QWidget
 
+from slgui.app.drawing.charts import abridged
 from slgui.app.transfer.similarity import Similarity, layout
 from slgui.gui.plots import Plot
 from slgui.gui.widgets import Combo, column, label, row
@@ -45,12 +46,13 @@ class SimilarityMap(QWidget):
         for index in np.argsort(distances[-1, :-1]):
             # A name stands above its point, and only where it covers no other point or name.
             beside, above = np.abs(x - x[index]) / reach, (y - y[index]) / reach
-            covers = (beside < 0.14) & (above > 0.01) & (above < 0.09)
-            meets = (beside[named] < 0.3) & (np.abs(above[named]) < 0.07)
+            covers = (beside < 0.25) & (above > 0.01) & (above < 0.09)
+            meets = (beside[named] < 0.5) & (np.abs(above[named]) < 0.07)
             if len(named) < NAMED and not covers.any() and not meets.any():
                 named.append(int(index))
-                name = names[index] if len(names[index]) <= 12 else names[index][:10] + "…"
-                self.plot.text(x[index], y[index], name, (0.5, 1.2), "muted")
+                # Towards an edge, a name moves inwards so as to stay on the map.
+                anchor = 0.1 + 0.8 * float((x[index] - x.min()) / max(np.ptp(x), 1e-6)), 1.2
+                self.plot.text(x[index], y[index], abridged(names[index], 24), anchor, "muted")
         margin = np.array([-0.08, 0.08]) * reach
         spans = [margin + np.array([axis.min(), axis.max()]) for axis in (x, y)]
         self.plot.item.setRange(xRange=spans[0], yRange=spans[1], padding=0.04)
