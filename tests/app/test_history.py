@@ -175,8 +175,10 @@ def test_mixtures_with_a_foreign_component_are_skipped_unless_it_stands_in(tmp_p
     tenths = [(n, f, 10 - n - f) for n in range(11) for f in range(11 - n)]
     old = pd.DataFrame(np.divide(tenths, 10), columns=["Ni", "Fe", "Co"])
     old["yield"] = 50 * old["Fe"]
-    [task] = history.preview_history(campaign.record(), old).tasks
-    assert len(task.table) == 11 and not task.table["Sn"].any()
+    old.to_csv(german := tmp_path / "old.csv", sep=";", decimal=",", index=False)
+    for source in (old, german):
+        [task] = history.preview_history(campaign.record(), source).tasks
+        assert len(task.table) == 11 and not task.table["Sn"].any()
     [task] = history.preview_history(campaign.record(), old, columns={"Sn": "Ni"}).tasks
     assert task.table["Sn"].equals(old["Ni"])
 
@@ -196,3 +198,11 @@ def test_a_mixture_means_the_same_in_percent_and_in_fractions(tmp_path, percent)
     old, new = blend("old.slgui", percent[0]), blend("new.slgui", percent[1])
     old.add_results(pd.DataFrame({"A (%)": [1, 50], "B (%)": [0, 20], "C (%)": [99, 30], "y": 1}))
     assert new.add_history(old.path).table["A"].tolist() == pytest.approx([0.01, 0.5])
+
+
+def test_tasks_and_descriptors_are_found_however_the_numbers_are_written(campaign, tmp_path):
+    old = screen(30).assign(amine=np.repeat(list("ABC"), 10), pKa=np.repeat([4.5, 9.25, 7.5], 10))
+    text = old.to_csv(sep=";", decimal=",", index=False).replace(";4,5\n", ";4,50\n", 1)
+    (tmp_path / "old.csv").write_text(text, "utf-8")
+    tasks = history.preview_history(campaign.record(), tmp_path / "old.csv").tasks
+    assert {t.name: t.descriptors["pKa"] for t in tasks} == {"A": 4.5, "B": 9.25, "C": 7.5}

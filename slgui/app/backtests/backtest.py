@@ -28,6 +28,7 @@ from slgui.engine.backtest.outcome import Outcome, outcomes
 from slgui.engine.backtest.runner import Workers, run_jobs
 from slgui.engine.backtest.study import Problem, Strategy, Study, Trial
 from slgui.engine.backtest.verdict import Finding, Verdict, verdicts
+from slgui.storage.sheets.typed import holds_numbers
 
 __all__ = [
     "Backtest",
@@ -175,7 +176,7 @@ def problem_of(
 def columns_of(table: Source) -> tuple[dict[str, bool], str]:
     """By header, whether a column looks like an input; and the likeliest column of results."""
     sheet = open_sheet(table)
-    numbers = [column.header for column in sheet.columns if column.bare is not None]
+    numbers = [column.header for column in sheet.columns if holds_numbers(column)]
     result = (numbers or sheet.headers)[-1]
     try:
         ignored = infer(sheet, {result: "maximize"}).ignored

@@ -10,6 +10,7 @@ import pandas as pd
 
 from slgui.app.transfer.history_units import check_units
 from slgui.app.transfer.task_columns import (
+    comparable,
     likely_task_column,
     same_within,
     task_descriptors,
@@ -31,6 +32,7 @@ from slgui.storage.sheets.reading import ABSENT, Reading, expecting
 from slgui.storage.sheets.results import read_results
 from slgui.storage.sheets.sheet import Column, Sheet
 from slgui.storage.sheets.source import Source, open_sheet
+from slgui.storage.sheets.typed import holds_numbers
 from slgui.storage.store import Store
 
 MAX_ROWS = 50_000
@@ -236,8 +238,8 @@ def _foreign(reading: Reading, design: Design, table: pd.DataFrame) -> Mask:
         whole = table.reindex(columns=list(mixture.columns)).notna().all(axis=1).to_numpy()
         for column in reading.unused if whole.sum() >= ENOUGH_ROWS else ():
             if (
-                column.bare is not None
-                and (held := column.bare > 0).any()
+                holds_numbers(column)
+                and (held := comparable(column) > 0).any()
                 and not held[whole].any()
             ):
                 foreign |= held

@@ -31,21 +31,36 @@ def task_labels(reading: Reading, column: Column) -> NDArray[Any]:
     return labels
 
 
+def comparable(column: Column) -> NDArray[Any]:
+    """Equal where the cells mean the same. Numbers are good for that and for their sign alone,
+    since their decimal mark and unit are not settled.
+    """
+    if not holds_numbers(column):
+        return column.texts
+    if column.bare is not None:
+        return column.bare
+    values = [(w.point or w.comma or 0.0) if w else np.nan for w in column.written]
+    return np.array(values)[column.codes]
+
+
 def same_within(column: Column, labels: NDArray[Any]) -> bool:
     """Whether each task has at most one value in the column."""
     rows = column.filled & (labels != "")
-    tasks = pd.factorize(labels[rows])[0]
-    return len(np.unique(tasks * len(column.distinct) + column.codes[rows])) == len(set(tasks))
+    return bool((pd.Series(comparable(column)[rows]).groupby(labels[rows]).nunique() <= 1).all())
 
 
 def likely_task_column(spare: Sequence[Column], conditions: Sequence[Column]) -> Column | None:
     """The column of names, among `spare`, that the most other spare columns go along with."""
+    # A column that goes along with a choice describes that choice, as its SMILES does.
+    choices = [
+        c for c in conditions if not holds_numbers(c) and 3 * len(c.distinct) <= len(c.cells)
+    ]
     fits = [
         column
         for column in spare
         if 2 <= len(set(column.distinct) - {""}) <= min(MAX_TASKS, len(column.cells) / 3)
         and not (holds_numbers(column) or roles.field_of(column) or roles.is_label(column))
-        and not any(c.bare is None and same_within(column, c.texts) for c in conditions)
+        and not any(same_within(column, choice.texts) for choice in choices)
     ]
 
     def merit(column: Column) -> tuple[bool, int]:

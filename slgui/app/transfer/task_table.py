@@ -10,6 +10,7 @@ from slgui.app import molecules
 from slgui.app.inference import infer
 from slgui.app.transfer.task_columns import (
     MAX_TASKS,
+    comparable,
     likely_task_column,
     same_within,
     task_descriptors,
@@ -25,6 +26,7 @@ from slgui.storage.sheets.questions import Answers
 from slgui.storage.sheets.reading import Reading, expecting
 from slgui.storage.sheets.sheet import Column
 from slgui.storage.sheets.source import Source, open_sheet
+from slgui.storage.sheets.typed import holds_numbers
 
 MAX_LEVELS = 200
 
@@ -87,7 +89,7 @@ def outline(source: Source, answers: Answers | None = None) -> Outline:
     sheet = open_sheet(source, answers=answers)
     columns, headers = sheet.columns, sheet.headers
     labels = [c.header for c in columns if roles.field_of(c) or roles.is_label(c)]
-    numbers = [c.header for c in columns if c.bare is not None and c.header not in labels]
+    numbers = [c.header for c in columns if holds_numbers(c) and c.header not in labels]
     task = likely_task_column(columns, ())
     reading = Reading(sheet)
     names = {
@@ -119,6 +121,8 @@ def read_task_table(
     if not len(sheet):
         raise InputError(f"{sheet.name} has no rows below its header.")
     labels, others = task_labels(reading, found[task]), reading.unused
+    if not any(labels):
+        raise InputError(f"Column '{found[task].header}' is empty, so it names no tasks.")
     describing = [column for column in others if same_within(column, labels)]
     inputs = _inputs(reading, [column for column in others if column not in describing])
     if not inputs:
@@ -136,7 +140,7 @@ def read_task_table(
     if not len(table):
         raise InputError(f"{sheet.name} has no row with both a task and a result.")
     codes, tasks = pd.factorize(labels[table.index])
-    cells = pd.DataFrame({i: _comparable(c)[table.index] for i, c in enumerate(others)})
+    cells = pd.DataFrame({i: comparable(c)[table.index] for i, c in enumerate(others)})
     first = pd.Series(table.index).groupby([codes, *(cells[i] for i in cells)], dropna=False)
     encoding = Encoding(design, table)
     return TaskTable(
@@ -152,13 +156,9 @@ def read_task_table(
     )
 
 
-def _comparable(column: Column) -> np.ndarray:
-    return column.texts if column.bare is None else column.bare
-
-
 def _inputs(reading: Reading, columns: Sequence[Column]) -> list[Column]:
     """Without those that name each row, or only say again what another column says."""
-    choices = [column for column in columns if column.bare is None]
+    choices = [column for column in columns if not holds_numbers(column)]
     kept = []
     for column in columns:
         many = len(column.distinct) > min(MAX_LEVELS, 0.9 * len(column.cells))
