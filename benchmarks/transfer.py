@@ -53,23 +53,17 @@ def classify(label, table, options, columns=(AMINE, SCORE, 4), **changes):
     names = ["bcr", "bcr_unseen", "precision", "recall", "accuracy", "bcr_area"]
     figures = ", ".join(f"{name} {scores[name]:.3f}" for name in names)
     seconds = time.process_time() - began
+    right = (rows["predicted"] == rows["success"]).groupby(
+        [rows["task"], rows["draw"], rows["success"]]
+    )
+    by_task = right.mean().unstack().mean(axis=1).groupby("task")
+    figures += f"; standard error {np.sqrt((by_task.sem() ** 2).sum()) / by_task.ngroups:.3f}"
     print(f"{label}: {figures}; bcr with seen rows as measured {told:.3f}; {seconds:.0f} CPU s")
     return study
 
 
 def amines(options):
     classify(f"16 amines, {options.model}, {options.strategy}", reactions(), options)
-
-
-def cut_offs(options):
-    """From the predictions in --out: the scatter of the BCR, and how it depends on the cut-off."""
-    rows = pd.read_csv(f"{options.out}/predictions.csv")
-    for cut in (0.5, 0.4, 0.3, 0.2, 0.1):
-        right = (rows["probability"] > cut) == rows["success"]
-        rates = right.groupby([rows["task"], rows["draw"], rows["success"]]).mean().unstack()
-        tasks = rates.mean(axis=1).groupby("task")
-        error = np.sqrt((tasks.sem() ** 2).sum()) / tasks.ngroups
-        print(f"a success above {cut}: bcr {tasks.mean().mean():.3f}, standard error {error:.3f}")
 
 
 def hold_out(options):
@@ -156,37 +150,55 @@ def couplings(options):
     print(pd.concat([needed, needed.agg(["mean", "median"])]).round(1).to_string())
 
 
-def plates(options):
-    """The share of a plate's top 1% that is found, with another plate as history."""
-    new, earlier = options.plates
-    inference = infer(
-        data_set(f"oer-{new}").fetch(), {"overpotential": "minimize"}, every_column=True
-    )
+def plate_runs(options, pair, kinds):
+    """By kind of history, (runs, budget) the share of the top 1% found; `pair` is new, earlier."""
+    new, earlier = (data_set(f"oer-{letter}").fetch() for letter in pair)
+    inference = infer(new, {"overpotential": "minimize"}, every_column=True)
     design, table = inference.design, inference.measured
     encoding, rng = Encoding(design, table), np.random.default_rng(options.seed)
     with tempfile.TemporaryDirectory() as folder:
         campaign = Campaign.create(f"{folder}/plate.slgui", design)
-        campaign.add_history(data_set(f"oer-{earlier}").fetch())
+        campaign.add_history(earlier)
         history = history_for(campaign.record(), encoding)[0]["overpotential"]
-    kinds = {
-        "none": (),
-        "history": history,
-        "shuffled": scrambled(history, rng),
-        "metals mixed up": misleading(history, rng),
-    }
+    pasts = {"none": (), "history": history, "shuffled": scrambled(history, rng)}
+    pasts["metals mixed up"] = misleading(history, rng)
     x, y = encoding.matrix(table), table["overpotential"].to_numpy()
-    for kind, past in kinds.items():
-        seeds = [run_seed(options.seed, run) for run in range(options.runs)]
-        runs = [
+    for kind in kinds:
+        shares = []
+        for seed in (run_seed(options.seed, run) for run in range(options.runs)):
             # With history nothing is left to chance, so each run has its own 90% of the plate.
-            search(design, encoding.features, x[rows], y[rows], past, seed, 100, 0.01)
-            for seed in seeds
-            for rows in [np.random.default_rng(seed).random(len(y)) < 0.9]
-        ]
-        found = np.mean([np.cumsum(hits) / size for hits, size in runs], axis=0)
-        first = np.mean([hits.argmax() + 1 if hits.any() else 101 for hits, _ in runs])
-        shares = ", ".join(f"{found[n - 1]:.2f} after {n}" for n in (10, 25, 50, 100))
-        print(f"{kind}: first top sample after {first:.1f}; found {shares}")
+            rows = np.random.default_rng(seed).random(len(y)) < 0.9
+            given = (design, encoding.features, x[rows], y[rows], pasts[kind], seed)
+            hits, size = search(*given, options.budget, 0.01)
+            shares.append(np.cumsum(hits) / size)
+        yield kind, np.array(shares)
+
+
+def show_shares(label, shares):
+    errors = shares.std(axis=0, ddof=1) / len(shares) ** 0.5
+    steps = [n for n in (25, 50, 100) if n <= shares.shape[1]]
+    found = (f"{shares[:, n - 1].mean():.2f} ± {errors[n - 1]:.2f} after {n}" for n in steps)
+    print(f"{label}: {', '.join(found)}", flush=True)
+
+
+def plates(options):
+    """Plate C with plate B as history, sound and spoilt."""
+    for result in plate_runs(options, "cb", ["none", "history", "shuffled", "metals mixed up"]):
+        show_shares(*result)
+
+
+def plate_pairs(options):
+    """Each plate with each other one as history."""
+    alone, helped = [], []
+    for new in "abcd":
+        others = "abcd".replace(new, "")
+        alone.append(dict(plate_runs(options, new + others[0], ["none"]))["none"])
+        show_shares(f"{new} alone", alone[-1])
+        for earlier in others:
+            helped.append(dict(plate_runs(options, new + earlier, ["history"]))["history"])
+            show_shares(f"{new} with {earlier}", helped[-1])
+    show_shares("mean alone", np.mean(alone, axis=0))
+    show_shares("mean with history", np.mean(helped, axis=0))
 
 
 def other_tables(options):
@@ -231,7 +243,7 @@ def speed(options):
 
 def main():
     studies = [amines, hold_out, strategies, baselines, shuffled_amines, couplings, plates]
-    studies += [cut_offs, other_tables, speed]
+    studies += [plate_pairs, other_tables, speed]
     by_name = {study.__name__.replace("_", "-"): study for study in studies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("study", choices=by_name)
@@ -239,7 +251,7 @@ def main():
     parser.add_argument("--strategy", default="active-history-task")
     parser.add_argument("--set", action="append", default=[])
     parser.add_argument("--seed", type=int, default=0)
-    parser.add_argument("--plates", default="cb", help="the new plate, then its history")
+    parser.add_argument("--budget", type=int, default=100, help="for the plates")
     parser.add_argument("--draws", type=int, default=5)
     parser.add_argument("--runs", type=int, default=5)
     parser.add_argument("--out", help="keeps finished folds, so that a long study can be resumed")
