@@ -253,9 +253,9 @@ def march(sizes: Any, weights: Any, reactants: Any, couples: Any, at: Any) -> No
     for step in range(steps):
         now, last, earlier = weights[4 * step], weights[4 * step + 1], weights[4 * step + 2]
         refactor = nonlinear or step == 0 or now != weights[4 * (step - 1)]
-        for j in range(nodes if nonlinear else 0):
-            for s in range(n):
-                guess[j, s] = _larger(c1[j, s] + weights[4 * step + 3] * (c1[j, s] - c2[j, s]), 0.0)
+        ratio = weights[4 * step + 3]
+        for k in range(nodes * n if nonlinear else 0):  # All the rows, as if they were one.
+            guess[0, k] = _larger(c1[0, k] + ratio * (c1[0, k] - c2[0, k]), 0.0)
         # The double layer smooths the flux: lag · d(seen)/dt + seen = flux.
         gain = 1.0 / (1.0 + lag * now)
         stored = gain * lag * (last * seen1 - earlier * seen2)

@@ -1,6 +1,6 @@
 """The voltammetry simulator: a mechanism on the left, and its curve, redrawn at once."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 from PySide6.QtCore import Qt
 
-from slgui.api import Curve, Mechanism
+from slgui.api import Curve, Floats, Mechanism
 from slgui.app.voltammetry import mechanisms
 from slgui.app.voltammetry.curves import curve_columns, read_files, write_columns
 from slgui.app.voltammetry.mechanism_fit import (
@@ -198,7 +198,8 @@ class SimulatorPanel(Pane):
             first = not self.measured.curves
             self.measured.add([replace(curve, notes=()) for curve in curves])
             if first and self._preset and not self.unfinished():
-                self.choose(self._preset)
+                self._saved = mechanisms.suited_to(self._preset, curves[0])
+                self.editor.edit(lambda _: self._saved)
             self.editor.edit(lambda mechanism: in_cell(mechanism, curves, resistance))
             steps = "Choose the mechanism, enter the concentrations and the area, and press Fit."
             self.banner.say(" ".join([steps, *notes[:3]]), "warning" if notes else "info")
@@ -243,23 +244,33 @@ class SimulatorPanel(Pane):
         prefix, factor = prefix_for(max((np.abs(c.current).max() for c in every), default=0))
         layout = (prefix, len(simulated), measured, len(self._kept))
         if layout == self._drawn:
-            for line, curve in zip(self._lines, simulated, strict=True):
-                self.plot.move_line(line, curve.potential, curve.current * factor)
+            for line, points in zip(self._lines, _lines(simulated, factor), strict=True):
+                self.plot.move_line(line, *points)
             return
         self._drawn = layout
         self._forget.setVisible(bool(self._kept))
         self.plot.clear()
         self.plot.set_labels("Potential (V)", f"Current ({prefix}A)")
+        for index, points in enumerate(_lines(self._kept, factor)):
+            self.plot.line(*points, "" if index else "Kept", "muted", dashed=True, width=1)
+        width = 2 if len(measured) <= 3 else 1  # A wide pen is slow on noise.
+        for index, points in enumerate(_lines(measured, factor)):
+            name = measured[index].name[:30] if index < MOST_NAMED else "The others"
+            self.plot.line(*points, name, index, width=width)
+        style: dict[str, Any] = {"colour": "text", "width": 1} if measured else {}
+        self._lines = [
+            self.plot.line(*points, "" if index else "Simulated", **style)
+            for index, points in enumerate(_lines(simulated, factor))
+        ]
 
-        def draw(curve: Curve, name: str, colour: int | str, **style: Any) -> Any:
-            return self.plot.line(curve.potential, curve.current * factor, name, colour, **style)
 
-        for index, curve in enumerate(self._kept):
-            draw(curve, "" if index else "Kept", "muted", dashed=True, width=1)
-        for index, curve in enumerate(measured):
-            draw(curve, curve.name[:30] if index < MOST_NAMED else "", index)
-        style = {"colour": "text", "width": 1} if measured else {"colour": 0}
-        self._lines = [draw(c, "" if i else "Simulated", **style) for i, c in enumerate(simulated)]
+def _lines(curves: Sequence[Curve], factor: float) -> Iterator[tuple[Floats, Floats]]:
+    """Beyond the first few, the curves share one broken line, since each line costs time."""
+    for curve in curves[:MOST_NAMED]:
+        yield curve.potential, curve.current * factor
+    if rest := curves[MOST_NAMED:]:
+        x = np.concatenate([np.append(curve.potential, np.nan) for curve in rest])
+        yield x, factor * np.concatenate([np.append(curve.current, np.nan) for curve in rest])
 
 
 def _dissolved(entry: tuple[str, Species]) -> bool:
