@@ -10,7 +10,7 @@ import numpy as np
 import pyqtgraph as pg
 from numpy.typing import ArrayLike
 from PySide6.QtCore import QPoint, QRectF, Qt, Signal
-from PySide6.QtGui import QColor, QGuiApplication, QShowEvent
+from PySide6.QtGui import QColor, QFont, QFontMetrics, QGuiApplication, QResizeEvent, QShowEvent
 from PySide6.QtWidgets import QFrame, QMenu
 
 from slgui.gui import files, plot_export
@@ -26,6 +26,7 @@ Colour = int | str
 SMOOTH_POINTS = 1500
 MOST_POINTS = 20_000
 SHADES = 64
+BESIDE_TITLE = 75
 
 
 def colour_of(colour: Colour, alpha: int = 255) -> QColor:
@@ -333,15 +334,25 @@ class Plot(QFrame):
             self._style_axis(self.item.getAxis(side))
         if self._bar is not None:
             self._style_axis(self._bar.axis)
-        self.item.setTitle(
-            escape(self.title) or None, color=colour_of("text"), bold=True, size="10pt"
-        )
+        self._show_title()
         self.legend.setLabelTextColor(colour_of("text"))
         for _, caption in self.legend.items:
             caption.setText(caption.text)
         self._rings.setPen(colour_of("text"), width=2)
         for paint in self._painters:
             paint()
+
+    def resizeEvent(self, event: QResizeEvent) -> None:
+        super().resizeEvent(event)
+        self._show_title()
+
+    def _show_title(self) -> None:
+        """Cut to fit: pyqtgraph would widen the plot to its title, and out of its frame."""
+        font = QFont(self.font().family(), 9 if compact() else 10, QFont.Weight.Bold)
+        room = self.width() - BESIDE_TITLE
+        text = QFontMetrics(font).elidedText(self.title, Qt.TextElideMode.ElideRight, room)
+        size = f"{font.pointSize()}pt"
+        self.item.setTitle(escape(text) or None, color=colour_of("text"), bold=True, size=size)
 
     def _show_menu(self, point: QPoint) -> None:
         menu = QMenu(self)
