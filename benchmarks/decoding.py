@@ -49,8 +49,11 @@ LANGUAGES = {
     "cp950": ["溫度,體積,溶劑,產率,備註|水,乙醇,甲苯|白色沉澱,攪拌過夜,溶液混濁"],
     "cp949": ["온도,부피,용매,수율,비고|물,에탄올,톨루엔|흰색 침전,밤새 교반함,용액이 탁함"],
 }
-SYMBOLS = "T (°C),V (µL),j (mA/cm²),V (cm³),d (Å),cost (€),E½ (V),± SD,D (×10-6),µ,t (µs),Pd·L"
-"""Headers of Western files whose only special letters are those of units."""
+SYMBOLS = (
+    "T (°C),V (µL),j (mA/cm²),V (cm³),d (Å),cost (€),E½ (V),± SD,D (×10-6),µ,t (µs),Pd·L,"
+    "Temperatur (°C),Säure,Größe,Lösung,Trübung,durée,pureté,presión,ácido,pressão,lämpötila,mængde"
+)
+"""Headers of Western files that have nothing but numbers below them."""
 ENGLISH = LANGUAGES["cp1252 mac_roman"][0]
 
 
@@ -81,16 +84,16 @@ def sheets(seed, each=200):
             text = sheet(generator.choice(languages), generator, micro)
             yield encoding, text, text.encode(encoding)
     for _ in range(each):
-        headers = ["time/s", *generator.sample(SYMBOLS.split(","), generator.randint(1, 4))]
-        form, length = generator.choice([".3f", ".4e"]), generator.choice([3, 30, 1000])
+        headers = [*generator.sample(SYMBOLS.split(","), generator.randint(1, 4)), "y"]
+        form, length = generator.choice([".3f", ".4e"]), generator.choice([1, 3, 30, 1000])
         rows = [[f"{generator.random():{form}}" for _ in headers] for _ in range(length)]
         text = "".join(",".join(row) + "\r\n" for row in (headers, *rows))
-        yield "units", text, text.encode("cp1252")
+        yield "headers", text, text.encode("cp1252")
 
 
 def on_its_own_pc(data, encoding):
     """As on a computer whose own code page the file has."""
-    own = [] if encoding == "units" else [encoding]
+    own = [] if encoding == "headers" else [encoding]
     with patch("slgui.core.text.ENCODINGS", [*ENCODINGS, *own]):
         return decode(data)
 

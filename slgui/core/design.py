@@ -1,7 +1,10 @@
 """The design of a campaign: everything that its specification says."""
 
-from typing import Literal, Self
+from __future__ import annotations
 
+from typing import TYPE_CHECKING, Literal, Self
+
+import numpy as np
 from pydantic import Field, model_validator
 
 from slgui.core.corrections import Corrections
@@ -13,6 +16,10 @@ from slgui.core.selection import Selection
 from slgui.core.space import Space
 from slgui.core.stock import Dosing, Stock
 from slgui.core.text import with_unit
+from slgui.core.value import Mask
+
+if TYPE_CHECKING:
+    import pandas as pd
 
 Aim = Literal["best", "many", "map"]
 AIM_TITLES: dict[Aim, str] = {
@@ -52,8 +59,10 @@ class Design(Space):
         if not self.controlled_columns:
             raise ValueError("at least one parameter must be one that you control.")
         for objective in self.objectives:
-            if objective.formula and self.formula(objective.formula).is_comparison:
-                raise ValueError(f"the formula of '{objective.name}' must give a number.")
+            if objective.formula:
+                if (formula := self.formula(objective.formula)).is_comparison:
+                    raise ValueError(f"the formula of '{objective.name}' must give a number.")
+                self._require_known(formula.names)
         if not self.measured_objectives:
             raise ValueError("at least one objective must be measured, not computed.")
         weighted = {o.weight is not None for o in self.wanted_objectives}
@@ -88,6 +97,11 @@ class Design(Space):
         """Whether several objectives are traded off along a Pareto front, not by weights."""
         wanted = self.wanted_objectives
         return len(wanted) > 1 and wanted[0].weight is None and self.aim != "map"
+
+    def rules(self, table: pd.DataFrame) -> dict[str, Mask]:
+        formulas = (objective.formula for objective in self.objectives if objective.formula)
+        computable = {f"'{f} has a value'": ~np.isnan(self.evaluate(f, table)) for f in formulas}
+        return super().rules(table) | computable
 
     def label(self, name: str) -> str:
         """A column or objective with its unit, as on an axis."""

@@ -44,23 +44,29 @@ class Space(Value):
         for text in self.constraints:
             if not (formula := self.formula(text)).is_comparison or not formula.names:
                 raise ValueError(f"the constraint '{text}' needs a parameter and <=, >= or =.")
-            self._require_controlled(self._column_of(name) for name in formula.names)
+            self._require_known(formula.names)
             self._check_fractions(formula.names, formula.sum_limits, f"the constraint '{text}'")
         for combination in self.forbidden:
             if not combination:
                 raise ValueError("a forbidden combination names no parameter.")
             for column, banned in combination.items():
                 self._check_ban(column, banned)
-            self._require_controlled(combination)
+            self._require_known(combination)
         return self
 
-    def _column_of(self, name: str) -> str:
-        return self._descriptors().get(name, (name,))[0]
-
-    def _require_controlled(self, columns: Iterable[str]) -> None:
-        for column in columns:
-            if not self.parameter(column).controlled:
-                raise ValueError(f"'{column}' is only recorded, so no rule can hold it.")
+    def _require_known(self, names: Iterable[str]) -> None:
+        """What a rule or formula uses must be known for every candidate."""
+        descriptors = self._descriptors()
+        for name in names:
+            column, by_level = descriptors.get(name, (name, {}))
+            parameter = self.parameter(column)
+            levels = parameter.values if by_level and isinstance(parameter, Choice) else ()
+            if lacking := [level for level in levels if level not in by_level]:
+                raise ValueError(
+                    f"a formula uses {name}, so give '{lacking[0]}' one in the design."
+                )
+            if not parameter.controlled:
+                raise ValueError(f"'{column}' is only recorded, so no rule or formula can use it.")
 
     def _check_fractions(self, names: Sequence[str], limits: Sequence[float], rule: str) -> None:
         """A limit of 30 on a fraction was meant in percent, and would silently rule out nothing."""
@@ -106,9 +112,10 @@ class Space(Value):
         return parse_formula(text, (*numbers, *self._descriptors()))
 
     def evaluate(self, text: str, table: pd.DataFrame) -> Any:
-        """A formula's value for each row of `table`."""
+        """A formula's value for each row of `table`; NaN where it has none, as over zero."""
         formula = self.formula(text)
-        return np.broadcast_to(formula.value(self.operands(formula, table)), len(table))
+        values = np.broadcast_to(formula.value(self.operands(formula, table)), len(table))
+        return values if formula.is_comparison else np.where(np.isinf(values), np.nan, values)
 
     def operands(self, formula: Formula, table: pd.DataFrame) -> dict[str, Any]:
         """The arrays that `formula` needs, by name."""

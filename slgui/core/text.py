@@ -9,7 +9,7 @@ import unicodedata
 # so they count where they are this PC's own, in which its Excel saves CSV.
 ENCODINGS = [
     *("utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"),
-    *("cp1252", "cp1254", "cp932", "gbk"),
+    *("cp1252", "cp1254"),
     {"win32": locale.getencoding(), "darwin": "mac_roman"}.get(sys.platform, "utf-8"),
 ]
 _INVISIBLE = re.compile(

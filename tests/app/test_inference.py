@@ -138,7 +138,7 @@ def test_a_level_keeps_its_chemists_spelling_and_else_its_commonest():
 
 
 def test_an_element_in_capitals_is_that_element_unless_it_is_another_formula():
-    found = infer(Pasted("metal,y\nMG,1\nMg,2\nCo,3\nCO,4\n"), {"y": "maximize"})
+    found = infer(Pasted("metal,y\nMG,1\nMg.,1\nMg,2\nCo,3\nCO,4\n"), {"y": "maximize"})
     assert found.design.parameter("metal").values == ("Mg", "Co", "CO")
 
 

@@ -120,8 +120,30 @@ def test_a_ratio_over_zero_is_beyond_every_limit():
     assert space.allows(pd.DataFrame({"a": [1, 1, 0], "b": [0.5, 0, 1]})).tolist() == [1, 0, 1]
 
 
-@pytest.mark.parametrize("rule", [{"constraints": ["a + b < 1"]}, {"forbid": [{"b": 1}]}])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        {"constraints": ["a + b < 1"]},
+        {"forbid": [{"b": 1}]},
+        {"objective": [YIELD, {"name": "c", "goal": "minimize", "formula": "b"}]},
+    ],
+)
 def test_no_rule_can_hold_what_is_only_recorded(rule):
     a = {"name": "a", "kind": "number", "min": 0, "max": 1}
     with pytest.raises(InputError, match="'b' is only recorded"):
-        Space.parse({"parameter": [a, a | {"name": "b", "controlled": False}], **rule})
+        Design.parse(
+            {"parameter": [a, a | {"name": "b", "controlled": False}], "objective": [YIELD], **rule}
+        )
+
+
+def test_a_computed_objective_needs_a_value_for_every_candidate():
+    cost = {"name": "cost", "goal": "minimize", "formula": "base.price / (T - 90)"}
+
+    def design(**prices):
+        base = BASE | {"descriptors": {level: {"price": p} for level, p in prices.items()}}
+        return Design.parse({"parameter": [T, base], "objective": [YIELD, cost]})
+
+    with pytest.raises(InputError, match="give 'None' one"):
+        design(KOAc=1)
+    table = pd.DataFrame({"T": [90, 100], "base": "KOAc"})
+    assert design(KOAc=1, **{"None": 0}).allows(table).tolist() == [False, True]

@@ -153,8 +153,12 @@ def test_properties_come_from_a_table_and_can_be_used_in_a_cost(
     cost.source.set_value("formula")
     choose(cost.inserter, "solvent.price")
     editor.trade_off.set_value(True)
+    with pytest.raises(InputError, match="give 'water, salted' one"):
+        editor.design()
+    path.write_text("price;Solvent\n2,5;thf\n4,25;DMF\n0;water, salted\n", encoding="utf-8")
+    click(editor, "Load from a table…")
     design = editor.design()
-    assert design.parameters[0].descriptors == {"THF": {"price": 2.5}, "DMF": {"price": 4.25}}
+    assert [row["price"] for row in design.parameters[0].descriptors.values()] == [2.5, 4.25, 0]
     assert [(o.formula, o.weight) for o in design.objectives] == [(None, 1), ("solvent.price", 1)]
 
 

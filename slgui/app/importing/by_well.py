@@ -89,6 +89,11 @@ def _choose(
         return {}  # their conditions will tell
     if sure and len(whole) == 1:
         return next(iter(whole.values()))
+    # Plates that await results in different wells may share one list. A grid is one plate.
+    joined = {well: e for title in likely for well, e in whole[title].items()}
+    apart = len(likely) > 1 and len(joined) == sum(len(whole[title]) for title in likely)
+    if sure and apart and not reading.sheet.grid and all(e.well in joined for e in entries):
+        return joined
     label = "/".join(filter(None, (entries[0].batch, entries[0].plate)))
     choices = {title: _described(whole[title]) for title in dict.fromkeys([*likely, *whole])}
     answer = reading.ask(

@@ -54,7 +54,7 @@ _ELEMENTS = (
     "|L[airu]|M[dgno]|N[abdeiop]?|Os?|P[abdmortu]?|R[abehnu]|S[bceimnr]?|T[abcehilm]|U|V|W|Xe|Yb?"
     "|Z[nr]"
 )
-_FORMULA = re.compile(rf"(?:{_ELEMENTS}|[\d().])+")
+_FORMULA = re.compile(rf"(?:{_ELEMENTS}|[\d()]|\.(?=.))+")
 
 
 def field_of(column: Column) -> str | None:

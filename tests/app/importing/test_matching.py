@@ -213,6 +213,12 @@ def test_two_awaited_plates_are_told_apart_by_name_or_by_asking(make):
     assert bench.values() == {"1Plate 2-A1": 5, "1Plate 1-B1": 6, "1Plate 2-B1": 7}
 
 
+def test_plates_that_await_different_wells_share_one_list(make):
+    bench = make(plate(1, ["A1"], "P1") + plate(2, ["B1"], "P2"))
+    bench.add("well,yield\nB1,2\nA1,1\n")
+    assert bench.values() == {"1P1-A1": 1, "2P2-B1": 2}
+
+
 def test_batches_on_one_part_used_plate_come_in_together(make):
     bench = make(plate(1, ["A1"]) + plate(2, ["B1"]))
     bench.add("well,yield\nB1,2\nA1,1\n")
