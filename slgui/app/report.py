@@ -117,7 +117,7 @@ def _summary(insight: Insight) -> list[str]:
 def _progress(insight: Insight) -> Iterator[Slide]:
     record, charts, lines = insight.record, [], []
     for objective in insight.design.sought_objectives:
-        stands = standing(record, objective.name, insight.progress.quiet())
+        stands = standing(record, objective.name, insight.progress.quiet(), insight.predictor)
         charts.append(best_so_far(record, objective.name).chart(stands))
         if stands and not insight.design.seeks_front:
             lines.append(f"{stands.headline}. {stands.detail}")

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from slgui.app.metrics.survey import Survey
+from slgui.app.prediction import Predictor
 from slgui.core.progress import Progress
 from slgui.core.text import counted
 from slgui.core.value import Floats
@@ -119,7 +120,12 @@ class Standing:
         return _references[key]
 
 
-def standing(record: Record, objective: str, progress: Progress | None = None) -> Standing | None:
+def standing(
+    record: Record,
+    objective: str,
+    progress: Progress | None = None,
+    fitted: Predictor | None = None,
+) -> Standing | None:
     """Three of the ALMs; None while there are too few results for them."""
     progress, design = progress or Progress(), record.design
     if design.objective(objective).formula:
@@ -127,7 +133,7 @@ def standing(record: Record, objective: str, progress: Progress | None = None) -
     rng = np.random.default_rng(design.seed)
     listed = listing(design, record.table("candidates"))
     candidates = Sampler(design, rng).sample(SAMPLE) if listed is None else listed
-    survey = Survey(record, objective, candidates, progress)
+    survey = Survey(record, objective, candidates, progress, fitted)
     if not np.isfinite(survey.seen).any():
         return None
     if survey.truth is not None:
@@ -138,7 +144,7 @@ def standing(record: Record, objective: str, progress: Progress | None = None) -
         sampled = listed is None or len(listed) > SAMPLE
         if len(candidates) > SAMPLE:
             few = candidates.sample(SAMPLE, random_state=rng)
-            survey = Survey(record, objective, few, progress)
+            survey = Survey(record, objective, few, progress, fitted)
         if (posterior := survey.posterior()) is None:
             return None
         sign = survey.objective.sign

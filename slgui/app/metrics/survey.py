@@ -20,9 +20,14 @@ class Survey:
     """m candidates, of which n have been tried. Those tried join the `candidates` given."""
 
     def __init__(
-        self, record: Record, objective: str, candidates: pd.DataFrame, progress: Progress
+        self,
+        record: Record,
+        objective: str,
+        candidates: pd.DataFrame,
+        progress: Progress,
+        predictor: Predictor | None = None,
     ) -> None:
-        design = record.design
+        design, self._predictor = record.design, predictor
         self.record, self.objective, self.progress = record, design.objective(objective), progress
         done = [
             e
@@ -62,7 +67,7 @@ class Survey:
 
     @cached_property
     def predictor(self) -> Predictor:
-        return Predictor(self.record, self.table, progress=self.progress.quiet())
+        return self._predictor or Predictor(self.record, progress=self.progress.quiet())
 
     @cached_property
     def x(self) -> Floats:
