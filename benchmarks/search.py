@@ -42,7 +42,7 @@ def paper_grid(acquisitions):
 
 
 def problems():
-    """The best 5% of each table pass. Islands, three balls in four dimensions, defy limits."""
+    """The best 5% of each table pass. Three balls in four dimensions defy limits."""
     for name in TABLES:
         entry = data_set(name)
         yield name, problem_of(entry.fetch(), entry.objectives[:1], entry.inputs)
@@ -50,7 +50,7 @@ def problems():
     x, centres = rng.random((3000, 4)), rng.uniform(0.15, 0.85, (3, 4))
     table = pd.DataFrame(x, columns=list("abcd"))
     table["distance"] = np.linalg.norm(x[:, None] - centres, axis=2).min(axis=1)
-    yield "islands", problem_of(table, {"distance": "minimize"})
+    yield "three balls", problem_of(table, {"distance": "minimize"})
 
 
 def tables(models=("gp", "nearest-neighbours", "limits"), runs=10):

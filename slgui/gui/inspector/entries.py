@@ -38,7 +38,7 @@ def quantity_text(value: float, unit: str, bound: str = "") -> str:
     if unit in ("A", "F"):
         prefix, factor = prefix_for(abs(value))
         value, unit = value * factor, prefix + unit
-    digits = f"{value:.4f}" if unit == "V" else f"{value:.4g}"
+    digits = f"{value:z.4f}" if unit == "V" else f"{value:.4g}"
     return f"{bound} {digits} {unit.replace('^2', '²')}".strip()
 
 

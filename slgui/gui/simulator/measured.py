@@ -97,7 +97,7 @@ class MeasuredTabs(QTabWidget):
 
 
 def _digits(estimate: Estimate, value: float) -> str:
-    return f"{value:.4f}" if estimate.quantity.unit == "V" else f"{value:.4g}"
+    return f"{value:z.4f}" if estimate.quantity.unit == "V" else f"{value:.4g}"
 
 
 def _interval(estimate: Estimate) -> str:

@@ -32,6 +32,7 @@ from slgui.gui.plots import Plot
 from slgui.gui.simulator.editor import MechanismEditor
 from slgui.gui.simulator.measured import MeasuredTabs
 from slgui.gui.tasks import Task, TaskBar
+from slgui.gui.theme import compact
 from slgui.gui.widgets import button, column, label, menu_button, row, scrolled, set_role
 
 MECHANISMS = "Mechanisms (*.toml)"
@@ -83,7 +84,7 @@ class SimulatorPanel(Pane):
             self.plot, row(self._status, None, self._forget, keep), self.measured, spacing=4
         )
         right.setStretch(0, 1)
-        self.measured.setFixedHeight(13 * self.fontMetrics().height())
+        self.measured.setFixedHeight((7 if compact() else 13) * self.fontMetrics().height())
         self.body.addLayout(row(column(hint, controls, spacing=4), right, spacing=12))
         self._forget.hide()
         self.editor.changed.connect(self._redraw)
