@@ -7,6 +7,7 @@ import numpy as np
 from slgui.app.voltammetry.simulation import simulate_cv
 
 AREA = 0.07
+_WARM_UP = {"start": 0.2, "vertex": -0.2, "scan_rate": 1, "cycles": 1}
 
 
 def randles_sevcik(rate, millimolar=1.0):
@@ -26,6 +27,8 @@ class Cell:
     def __init__(self, contents=one_couple):
         self.contents = contents
         """Gives the mechanism that is in the cell now, less its sweep."""
+        # The solver may have to be compiled first, and a driver would take that for silence.
+        _simulated(_Key(one_couple() | {"sweep": _WARM_UP}))
 
     def currents(self, start, vertex, rate, cycles, swept):
         """In A, after so many volts have been swept."""
