@@ -131,6 +131,7 @@ MAKERS = {
     "curves": curves,
     "scans": scans,
     # The rest serve to pass the limits.
+    "tenth.slgui": lambda path, size: with_stocks(path, size // 10 + 1, planned=True),
     "bytes.csv": holes,
     "bytes.toml": holes,
     "files": empty_files,

@@ -1,4 +1,4 @@
-"""The size limits that the manual states, each with a command that passes it by one."""
+"""The size limits that the manual states, each with a command that just passes it."""
 
 from typing import NamedTuple
 
@@ -25,6 +25,12 @@ LIMITS = [
     Limit(20_000, "results to plan from", "results.slgui", "suggest results.slgui"),
     Limit(2_000, "experiments in a batch", "few.slgui", "suggest few.slgui -n {n}"),
     Limit(200, "stocks", "many-stocks.toml", "new a.slgui --spec many-stocks.toml"),
+    Limit(
+        10_000,
+        "wells in a worklist",
+        "tenth.slgui",
+        "worklist tenth.slgui --format tecan --replicates 10 --out robot",
+    ),
     Limit(50_000, "rows of history at once", "few.slgui more.csv", "history few.slgui more.csv"),
     Limit(500, "tasks", "few.slgui named.csv", "history few.slgui named.csv --task task"),
     Limit(1, "GB in a curve file", "bytes.csv", "cv export bytes.csv", 10**9),

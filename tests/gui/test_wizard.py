@@ -28,7 +28,7 @@ def sheet(tmp_path, choose_file):
 def test_two_clicks_and_a_file_lead_from_a_spreadsheet_to_suggestions(window, click, sheet):
     path = sheet()
     click(window, "Start from my spreadsheet")
-    assert window.current.sheet.status.text().startswith("4 results")
+    assert window.current.sheet.status.text().startswith("4 experiments")
     window.current.batch.setValue(3)
     click(window, "Create and suggest")
     table = Campaign.open(path.with_suffix(".slgui")).experiments()
@@ -85,9 +85,9 @@ def test_one_missing_result_does_not_become_the_only_candidate(window, click, sh
     sheet("")
     click(window, "Start from my spreadsheet")
     step = window.current.sheet
-    assert step.status.text() == "3 results so far. The design has 9 candidates."
+    assert step.status.text() == "3 experiments so far. The design has 9 candidates."
     click(window, step.only_rows.text())
-    assert step.status.text() == "3 results so far. The design has 1 candidate."
+    assert step.status.text() == "3 experiments so far. The design has 1 candidate."
 
 
 @pytest.mark.parametrize("title", ["Catalyst compositions", "Reaction conditions", "Formulation"])

@@ -15,6 +15,7 @@ from slgui.app.planning import size
 from slgui.app.tables import Question, Sheet, Unsettled, open_sheet
 from slgui.core.errors import Cancelled, SlguiError
 from slgui.core.parameters import Choice, Mixture, Number
+from slgui.core.text import counted
 from slgui.gui.entries import join_list
 from slgui.gui.sheets.questions import QuestionForm
 from slgui.gui.tables import Table
@@ -134,7 +135,8 @@ class SheetStep(QWidget):
             if not (empty >= FEWEST_CANDIDATES or not done.any() if limited is None else limited):
                 found = replace(found, table=found.table[done], done=done[done])
             count = size(found.design, found.candidates if len(found.candidates) else None)
-            return found, f"{done.sum():,} results so far. The design has {count}.", empty
+            so_far = counted(int(done.sum()), "experiment")
+            return found, f"{so_far} so far. The design has {count}.", empty
 
         self._set(None, "Reading…")
         self._tasks.run(work, self._show_inference, "Reading…", failed=self._refused, latest=True)
