@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 import numpy as np
 import pandas as pd
 from baybe_peer import ask
-from planner_tables import PLATES, POOLS, halides, olympus, published, simulated
+from planner_tables import PLATES, POOLS, couplings, halides, olympus, published, simulated
 
 from slgui.app.backtests.backtest import Backtest, Study, Workers, problem_of, strategies
 from slgui.app.backtests.backtest_presets import catalogued
@@ -63,10 +63,16 @@ def against_forest(problems, options):
 
 def pools(options):
     against_forest(map(catalogued, POOLS), options)
+    against_forest(map(by_names, ["direct-arylation", "buchwald-hartwig"]), options)
+
+
+def by_names(name):
+    """Without the SMILES columns, from which RDKit otherwise describes each reagent."""
+    return _problem(f"{name}, names alone", published(name))
 
 
 def others(options):
-    for tables in (halides(), olympus(), simulated()):
+    for tables in (halides(), couplings(), olympus(), simulated()):
         if tables:
             against_forest([_problem(*pair) for pair in tables.items()], options)
 
@@ -76,15 +82,16 @@ def _problem(name, table):
 
 
 def arylation(options):
-    problem = catalogued("direct-arylation")
-    row("Planner", "Median experiments to 99%", "Within 15", "Within 20", "Within 50")
-    for label, strategy in [("default", {}), ("forest", FOREST)]:
-        hits = problem.values[outcome(problem, options, 50, batches=[5], **strategy).picks] >= 99
-        first = np.where(hits.any(axis=1), hits.argmax(axis=1) + 1, np.inf)
-        resampled = np.random.default_rng(0).choice(first, (1000, len(first)))
-        low, high = np.quantile(np.median(resampled, axis=1), [0.05, 0.95], method="nearest")
-        median = f"{np.median(first):g} (90% interval {low:g} to {high:g})"
-        row(label, median, *(figure(first <= count) for count in (15, 20, 50)))
+    row("Table", "Planner", "Median experiments to 99%", "Within 15", "Within 20", "Within 50")
+    for problem in (catalogued("direct-arylation"), by_names("direct-arylation")):
+        for label, strategy in [("default", {}), ("forest", FOREST)]:
+            picks = outcome(problem, options, 50, batches=[5], **strategy).picks
+            hits = problem.values[picks] >= 99
+            first = np.where(hits.any(axis=1), hits.argmax(axis=1) + 1, np.inf)
+            resampled = np.random.default_rng(0).choice(first, (1000, len(first)))
+            low, high = np.quantile(np.median(resampled, axis=1), [0.05, 0.95], method="nearest")
+            median = f"{np.median(first):g} (90% interval {low:g} to {high:g})"
+            row(problem.name, label, median, *(figure(first <= count) for count in (15, 20, 50)))
 
 
 def beliefs(problem, options, counts, **strategy):

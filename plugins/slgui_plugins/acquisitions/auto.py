@@ -1,5 +1,7 @@
 """The default acquisition: what a result is worth itself, plus what it teaches about others."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from slgui.api import Acquisition, Floats, Ints, Posterior, Situation
@@ -8,26 +10,33 @@ from slgui_plugins.models.kernel import squared_distances
 # These were chosen by back-tests on some tables and confirmed on others: see docs/planner.md.
 STAGES = (0, 50, 100)
 """Counts of results; the next three settings have a value at each, and change evenly between."""
-HOPE = (3.5, 1.15, 0.75)
+HOPE = (3.5, 1.15, 1.4)
 """Standard deviations added to the prediction to draw up the shortlist."""
-DARING = (1.1, 1.15, 0.75)
+DARING = (1.2, 1.15, 1.2)
 """Standard deviations added to the prediction within the shortlist."""
-CURIOSITY = (10.4, 2.2, 2.2)
+CURIOSITY = (9.1, 1.8, 1.8)
 """The weight of what a result teaches about the rest of the shortlist."""
+SCEPTICISM = 0.05
+"""Daring and curiosity fade by this much for each error bar that a prediction trails the best."""
 PLAIN_DARING = 1.5
-"""In place of the three, with a model that gives no covariance."""
-SHORTLIST = 128
-FOCUS = 0.5
+"""In place of all these, with a model that gives no covariance."""
+SHORTLIST = 80
+FOCUS = 0.25
 """How much more the head of the shortlist counts than its tail."""
-BATCH_BOLDNESS = 0.55
+BATCH_BOLDNESS = 0.75
 """A batch explores by its spread, so each of its picks needs less daring and curiosity."""
-CHOICE_BOLDNESS = 0.15
+CHOICE_BOLDNESS = 0.3
 """The same at first where there are choices: the opening has tried many of their values."""
 SPACING = 0.05
 """Nearer than this share of the ranges to a planned experiment is as good as a replicate."""
+WIDE_SPACING = 0.12
+"""The same for a batch of up to eight that seeks the one best, not many good ones."""
 SURVEYED = 192
 OPENING_CHOICES = 192
 FEW = 8
+COARSE = 5
+ENDS = 0.075
+"""The opening's taste for the ends of a number with at most `COARSE` values: they show its trend."""
 
 
 class AutoAcquisition(Acquisition):
@@ -55,6 +64,9 @@ class AutoAcquisition(Acquisition):
         level = np.array([feature.kind == "level" for feature in situation.data.features])
         usual = np.vstack([x, survey])[:, level].mean(axis=0)
         repeats = x[:, level] @ (tried[:, level].sum(axis=0) / usual.clip(1e-9))
+        number = np.array([feature.kind == "number" for feature in situation.data.features])
+        coarse = number & ((np.diff(np.sort(survey, axis=0), axis=0) > 0).sum(axis=0) < COARSE)
+        ends = ((x == survey.min(axis=0)) | (x == survey.max(axis=0)))[:, coarse].sum(axis=1)
         spread = survey.std(axis=0)
         x, survey, tried = (a / np.where(spread > 1e-9, spread, np.inf) for a in (x, survey, tried))
         gaps = squared_distances(survey, tried).min(axis=1)
@@ -62,11 +74,16 @@ class AutoAcquisition(Acquisition):
         if level.any() and len(tried) < FEW:
             # A few results among many choices can show only trends, and the ends show them best.
             left = np.exp(-2 * squared_distances(x, tried) / len(spread)).sum(axis=1)
-        return _promote(luck, rows, -repeats - left / (2 * left.max() or 1.0))
+        return _promote(luck, rows, ENDS * ends - repeats - left / (2 * left.max() or 1.0))
+
+
+@lru_cache(maxsize=256)
+def _schedule(count: float) -> tuple[float, ...]:
+    return tuple(float(np.interp(count, STAGES, at)) for at in (HOPE, DARING, CURIOSITY))
 
 
 def _search(belief: Posterior, situation: Situation, count: float) -> Floats:
-    hope, daring, curiosity = (np.interp(count, STAGES, at) for at in (HOPE, DARING, CURIOSITY))
+    hope, daring, curiosity = _schedule(count)
     if situation.batch_size > 1:
         boldness = BATCH_BOLDNESS
         if any(feature.kind == "level" for feature in situation.data.features):
@@ -78,10 +95,12 @@ def _search(belief: Posterior, situation: Situation, count: float) -> Floats:
     sd = belief.sd[rows]
     if (covariance := _covariance(belief, rows)) is None:
         return belief.mean + PLAIN_DARING * belief.sd
-    weights = np.exp(FOCUS * (bound[rows] - bound[rows].max()) / (sd.sum() / len(sd)))
+    mean, bound, usual = belief.mean[rows], bound[rows], sd.sum() / len(sd)
+    weights = np.exp(FOCUS / usual * (bound - bound.max()))
     # How far the shortlist's mean moves if a candidate comes out one sd above its prediction.
     lesson = covariance @ weights / (weights.sum() * np.hypot(sd, belief.noise))
-    return _promote(scores, rows, belief.mean[rows] + daring * sd + curiosity * lesson)
+    credit = np.exp(SCEPTICISM / usual * (mean - mean.max()))
+    return _promote(scores, rows, mean + credit * (daring * sd + curiosity * lesson))
 
 
 def _map(belief: Posterior, situation: Situation) -> Floats:
@@ -118,10 +137,13 @@ def _spaced(scores: Floats, situation: Situation, count: int) -> Floats:
     if not situation.pending:
         return scores
     planned, depth = situation.candidates[situation.pending], 2 * count + 32
+    spacing = SPACING
+    if situation.aim == "best":
+        spacing = max(SPACING, WIDE_SPACING * min(1, FEW / situation.batch_size) ** 0.5)
     while True:
         least = scores[_leading(scores, situation, depth)].min()
         rows = (situation.available & (scores >= least)).nonzero()[0]
-        near = squared_distances(situation.candidates[rows], planned).min(axis=1) < SPACING**2
+        near = squared_distances(situation.candidates[rows], planned).min(axis=1) < spacing**2
         if len(rows) < depth or len(rows) - near.sum() >= count:
             break
         depth *= 8

@@ -20,17 +20,17 @@ class Prior(NamedTuple):
 
 # These were chosen by back-tests on some tables and confirmed on others: see docs/planner.md.
 PRIORS = {
-    "number": Prior(-1.2, -0.6, 1.15),
+    "number": Prior(-1.5, -0.85, 1.15),
     "fraction": Prior(-1.3, -0.85, 0.5),
-    "level": Prior(-0.05, -0.3, 1.15),
-    "descriptor": Prior(0.0, -1.5, 1.15),
+    "level": Prior(0.15, 0.6, 1.15),
+    "descriptor": Prior(0.0, -1.9, 1.15),
 }
 SIGNAL, NOISE, PAIRS = 0.7, -2.9, -2.4
 FRACTION_POWER = 0.6
 """The first tenth of a component changes more than the last does."""
 MOST_LEVELS = 25
 """A choice is expected to matter in proportion to its number of values, up to this many."""
-WAVES = np.arange(1, 5) ** -0.75 / np.linalg.norm(np.arange(1, 5) ** -0.75)
+WAVES = np.arange(1, 5) ** -0.9 / np.linalg.norm(np.arange(1, 5) ** -0.9)
 """The weights of a straight line and of three ever shorter waves, in the effect of a number."""
 DAMPING = 1.5
 """A number's waves shrink by this power of its length, so that a smooth trend is learnt quickly."""
@@ -57,11 +57,12 @@ class EffectsKernel(Kernel):
         self._width, self._count = len(features), len(kinds)
         self._fractions = np.flatnonzero(kind == "fraction")
         waved = np.flatnonzero(~level & ~descriptor)
-        self._waved = waved if len(waved) <= MOST_WAVED else waved[:0]
+        waved = waved if len(waved) <= MOST_WAVED else waved[:0]
+        self._waved = np.repeat(waved, len(WAVES) - 1)
+        self._frequencies = np.tile(np.pi * np.arange(2, len(WAVES) + 1), len(waved))
 
         # By column of a place: its input, then what `embed` subtracts and multiplies by.
-        waves = len(WAVES) - 1
-        owner = np.concatenate([inputs, inputs, np.repeat(inputs[self._waved], waves)])
+        owner = np.concatenate([inputs, inputs, inputs[self._waved]])
         owned = owner == np.arange(self._count)[:, None]
         block = (np.arange(len(owner)) // self._width).clip(max=2)
         smooth = np.array([name == "number" for name in kinds.values()])
@@ -69,10 +70,11 @@ class EffectsKernel(Kernel):
         self._members = np.vstack([(owned & (block == 0)) - 2 * self._damping, owned & (block > 0)])
         self._owner = owner + self._count * (block > 0)
         self._middle = np.where(level, 1 / sizes[inputs], 0.5)
+        self._reach = np.where(block == 0, 30, 1.5)
         share = np.where(descriptor, sizes[inputs] ** -0.5, 1.0)
         near = 5**0.5 * np.where(level, 0.5**0.5, share)
         line = np.where(level, 1.0, 3 * WAVES[0] * share)
-        effect = np.append(line, np.tile(2**0.5 * WAVES[1:], len(self._waved)))
+        effect = np.append(line, np.tile(2**0.5 * WAVES[1:], len(waved)))
         self._weights = np.append(near, effect / self._count**0.5)
 
         lengths, effects, doubts = np.array([PRIORS[name] for name in kinds.values()]).T
@@ -84,12 +86,15 @@ class EffectsKernel(Kernel):
 
     def embed(self, x: Floats) -> Floats:
         x = np.array(x, float)
-        x[:, self._fractions] = np.abs(x[:, self._fractions]) ** FRACTION_POWER
-        phases = x[:, self._waved, None] * (np.pi * np.arange(2, len(WAVES) + 1))
-        waves = np.cos(phases, dtype=np.float32).reshape(len(x), np.prod(phases.shape[1:]))
+        if len(self._fractions):
+            x[:, self._fractions] = np.abs(x[:, self._fractions]) ** FRACTION_POWER
+        waves = np.cos(x[:, self._waved] * self._frequencies, dtype=np.float32)
         # A result far outside the design's range must not swamp the others.
-        x = (x - self._middle).clip(-30, 30)
-        return np.hstack([x, x.clip(-1.5, 1.5), waves]) * self._weights
+        x -= self._middle
+        place = np.concatenate([x, x, waves], axis=1)
+        np.minimum(np.maximum(place, -self._reach, out=place), self._reach, out=place)
+        place *= self._weights
+        return place
 
     def scales(self, theta: Floats) -> Floats:
         lengths, effects = theta[3:].reshape(2, -1)

@@ -39,7 +39,7 @@ class GaussianProcess(Model):
     help = "A smooth model with honest error bars, which learns how much each parameter matters."
     kernel: ClassVar[type[Kernel]] = EffectsKernel
     tempers: ClassVar[bool] = True
-    growth: ClassVar[tuple[float, float]] = (1.2, 2.0)
+    growth: ClassVar[tuple[float, float]] = (1.25, 2.0)
     """By which the results grow between two refits: up to `MOST_TUNED`, and beyond."""
     steps: ClassVar[int] = 2
 

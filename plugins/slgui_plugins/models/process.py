@@ -13,7 +13,7 @@ CELLS = 80_000_000
 CHUNK = 40_000
 """The numbers that are worked on at once: few enough to stay in the cache."""
 MOST_EXACT = 2500
-MOST_KEPT = 1_000_000
+MOST_KEPT = 4_000_000
 
 
 class Candidates:

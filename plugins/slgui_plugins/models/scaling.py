@@ -5,7 +5,7 @@ import numpy as np
 from slgui.api import Floats
 
 RANK_SHARE = 0.5
-CURVATURE = 0.1
+CURVATURE = 0.3
 
 
 def standardise(y: Floats) -> tuple[Floats, float, float]:
