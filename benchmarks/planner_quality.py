@@ -13,10 +13,12 @@ import pandas as pd
 from baybe_peer import ask
 from planner_tables import PLATES, POOLS, couplings, halides, olympus, published, simulated
 
+from slgui.api import Dataset, Fitting
 from slgui.app.backtests.backtest import Backtest, Study, Workers, problem_of, strategies
 from slgui.app.backtests.backtest_presets import catalogued
 from slgui.app.planning import make_planner
 from slgui.engine.backtest.loop import Oracle, play, run_seed
+from slgui_plugins.models.gp import GaussianProcess
 
 FOREST = {"models": "random-forest", "acquisitions": "ucb"}
 
@@ -46,6 +48,19 @@ def plates(options):
         shares = [outcome(catalogued(name), options, 100, **strategy).shares for name in PLATES]
         for name, runs in [*zip(PLATES, shares, strict=True), ("mean", np.mean(shares, axis=0))]:
             row(name, label, *(figure(runs[:, count - 1]) for count in (25, 50, 100)))
+
+
+def ceiling(options):
+    """What the default model would pick if it already knew a random nine tenths of the plate."""
+    row("Plate", "Share of the top among its 25 best predictions", "50")
+    for problem in map(catalogued, PLATES):
+        x, y = problem.pool.x, problem.objective.sign * problem.values
+        folds, predicted = np.random.default_rng(options.seed).permutation(len(y)) % 10, 0 * y
+        for held in (folds == fold for fold in range(10)):
+            data = Dataset(problem.features, x[~held], y[~held])
+            predicted[held] = GaussianProcess().fit(data, x[held], Fitting()).tempered().mean
+        found = problem.top[np.argsort(-predicted)].cumsum() / problem.top.sum()
+        row(problem.name, f"{found[24]:.2f}", f"{found[49]:.2f}")
 
 
 def against_forest(problems, options):
@@ -150,7 +165,7 @@ def baybe(options):
 
 
 def main():
-    studies = [plates, pools, arylation, others, mapping, coverage, baybe]
+    studies = [plates, ceiling, pools, arylation, others, mapping, coverage, baybe]
     by_name = {study.__name__: study for study in studies}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("studies", nargs="*", default=list(by_name), help=", ".join(by_name))

@@ -36,7 +36,7 @@ OPENING_CHOICES = 192
 FEW = 8
 COARSE = 5
 ENDS = 0.075
-"""The opening's taste for the ends of a number with at most `COARSE` values: they show its trend."""
+"""The opening's taste for the ends of a number with at most `COARSE` values."""
 
 
 class AutoAcquisition(Acquisition):
