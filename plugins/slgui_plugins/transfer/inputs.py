@@ -96,6 +96,9 @@ class Coordinates:
         variance = np.bincount(self.group, plain.var(axis=0))
         self.varied = variance > 1e-12
         """Per group, whether the history can tell how much it matters."""
+        self.familiar = max(0.0, 2 * float(self.varied.mean()) - 1)
+        """1 if the history varied every input; 0 if no more than half, as a search then has
+        nearly all its exploring still to do."""
         self._centre = plain.mean(axis=0)
         self._scale = (variance.clip(1 / 16) ** -0.5)[self.group]
 

@@ -160,7 +160,8 @@ class _Schooling:
         trust = np.mean([a.trust(b.shares) for a, b in zip(latents, lessons, strict=True)], axis=0)
         posterior.trust = dict.fromkeys((task.name for task in data.history), 0.0)
         posterior.trust |= {t.name: float(v) for t, v in zip(self._tasks, trust, strict=True)}
-        posterior.head_start = HEAD_START * float(trust.sum().clip(0, 1))
+        familiar = self._coordinates.familiar
+        posterior.head_start = HEAD_START * familiar * float(trust.sum().clip(0, 1))
         return posterior
 
 
