@@ -155,6 +155,7 @@ def test_the_selected_curves_go_on_to_a_fit_as_corrected(panel, click, qtbot):
         click(panel, "Fit a mechanism")
     wanted.args[1](simulator := Mock())
     (curve,), _, resistance = simulator.add_curves.call_args.args
+    assert simulator.add_curves.call_args.kwargs == {"alone": True}
     assert (wanted.args[0], curve.name, resistance) == ("simulator", "a.csv", 50)
     assert (curve.current.min(), curve.potential.max()) == pytest.approx((-2.1e-5, 0.5))
 

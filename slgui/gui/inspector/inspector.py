@@ -201,7 +201,9 @@ class Inspector(QWidget):
                 raise InputError("First select the curves to fit.")
             tasks.run(
                 lambda task: _to_fit(entries, recipe),
-                lambda found: navigation.open_panel("simulator", lambda to: to.add_curves(*found)),
+                lambda found: navigation.open_panel(
+                    "simulator", lambda to: to.add_curves(*found, alone=True)
+                ),
             )
 
     def export_numbers(self, tasks: TaskBar) -> None:

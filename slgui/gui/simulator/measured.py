@@ -2,12 +2,14 @@
 
 from collections.abc import Sequence
 
+import numpy as np
 import pandas as pd
 from PySide6.QtCore import Signal
 from PySide6.QtWidgets import QTabWidget
 
 from slgui.api import Curve, Mechanism
-from slgui.app.voltammetry.mechanism_fit import Estimate, Fit
+from slgui.app.voltammetry.mechanism_fit import MOST_CURVES, Estimate, Fit
+from slgui.core.errors import InputError
 from slgui.gui.entries import parse_number
 from slgui.gui.messages import Banner
 from slgui.gui.tables import Table
@@ -37,9 +39,13 @@ class MeasuredTabs(QTabWidget):
         """For each curve, the quantities that were typed for it alone."""
         return [{k: v for k, v in own.items() if k in self._headers} for own in self._own]
 
-    def add(self, curves: Sequence[Curve]) -> None:
-        self.curves = [*self.curves, *curves]
-        self._own += [{} for _ in curves]
+    def set_curves(self, curves: Sequence[Curve]) -> None:
+        """Each counts once, and one that was here before keeps what was typed for it."""
+        typed = dict(zip(map(_points, self.curves), self._own, strict=True))
+        distinct = {_points(curve): curve for curve in curves}
+        if len(distinct) > MOST_CURVES:
+            raise InputError(f"At most {MOST_CURVES} curves can be fitted together.")
+        self.curves, self._own = [*distinct.values()], [typed.get(key, {}) for key in distinct]
         self._curves_changed()
 
     def remove(self) -> None:
@@ -94,6 +100,10 @@ class MeasuredTabs(QTabWidget):
         self.list.set_frame(frame, headers=self._headers, editable=self._headers, tips=tips)
         self.show_fit(None)
         self.setVisible(bool(rows))
+
+
+def _points(curve: Curve) -> bytes:
+    return np.stack([curve.time, curve.potential, curve.current]).tobytes()
 
 
 def _digits(estimate: Estimate, value: float) -> str:

@@ -13,7 +13,6 @@ from slgui.api import Curve, Floats, Mechanism
 from slgui.app.voltammetry import mechanisms
 from slgui.app.voltammetry.curves import curve_columns, read_files, write_columns
 from slgui.app.voltammetry.mechanism_fit import (
-    MOST_CURVES,
     Fit,
     fit_mechanism,
     in_cell,
@@ -171,7 +170,8 @@ class SimulatorPanel(Pane):
         free, each = self.editor.ticked(), self.measured.each()
 
         def fitted(fit: Fit) -> None:
-            if (self.editor.mechanism, self.measured.each()) != (mechanism, each):
+            now = self.editor.mechanism, self.measured.curves, self.measured.each()
+            if now != (mechanism, curves, each):
                 self.banner.say("You changed things while the fit ran. Fit again.", "warning")
                 return
             self.editor.edit(lambda _: fit.mechanism)
@@ -185,20 +185,25 @@ class SimulatorPanel(Pane):
         self.tasks.run(work, fitted, "Fitting…", latest=True)
 
     def add_curves(
-        self, corrected: Sequence[Curve], problems: Sequence[str] = (), resistance: float = 0.0
+        self,
+        corrected: Sequence[Curve],
+        problems: Sequence[str] = (),
+        resistance: float = 0.0,
+        alone: bool = False,
     ) -> None:
-        """Anodic current is positive in them, and `resistance` has not been taken off."""
+        """Anodic current is positive in them, and `resistance` has not been taken off.
+
+        `alone`: they take the place of the curves that are here.
+        """
         curves = [curve for curve in corrected if curve.technique in SWEPT]
         others = [f"{c.name} is not a CV or LSV." for c in corrected if c.technique not in SWEPT]
         notes = [*problems, *others, *notes_of(curves)]
         with self.banner.catching():
             if not curves:
                 raise InputError(notes[0] if notes else "There is no curve in that folder.")
-            if len(self.measured.curves) + len(curves) > MOST_CURVES:
-                raise InputError(f"At most {MOST_CURVES} curves can be fitted together.")
-            first = not self.measured.curves
-            self.measured.add([replace(curve, notes=()) for curve in curves])
-            if first and self._preset and not self.unfinished():
+            kept = [] if alone else self.measured.curves
+            self.measured.set_curves([*kept, *(replace(curve, notes=()) for curve in curves)])
+            if not kept and self._preset and not self.unfinished():
                 self._saved = mechanisms.suited_to(self._preset, curves[0])
                 self.editor.edit(lambda _: self._saved)
             self.editor.edit(lambda mechanism: in_cell(mechanism, curves, resistance))

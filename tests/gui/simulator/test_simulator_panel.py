@@ -58,6 +58,18 @@ def test_a_mechanism_built_by_clicks_is_fitted_to_a_dropped_file(panel, qtbot, t
     assert not panel.measured.isTabEnabled(1), "the fit no longer describes the mechanism"
 
 
+def test_a_curve_counts_once_and_a_new_selection_takes_the_place_of_the_old(panel):
+    a, b, c = (replace(simulate_cv(preset("ec"), n), name=str(n)) for n in (100, 110, 120))
+    panel.add_curves([a, b])
+    panel.measured.list.edited.emit([(1, "scan_rate", "5")])
+    panel.add_curves([a])
+    assert [curve.name for curve in panel.measured.curves] == ["100", "110"]
+    panel.add_curves([b, c], alone=True)
+    settle()
+    assert [curve.name for curve in panel.measured.curves] == ["110", "120"]
+    assert panel.measured.each() == [{"scan_rate": 5}, {}]
+
+
 def test_an_oxidation_far_from_zero_gives_its_rate_constant_with_no_typing(panel):
     species = {"R": {"concentration": 1, "diffusion": 6e-6}, "O": {"diffusion": 6e-6}, "Z": {}}
     truth = {
