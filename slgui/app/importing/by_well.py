@@ -84,7 +84,7 @@ def _choose(
         whole[title] = whole.get(title, {}) | plate
     if not whole:
         return {}
-    likely = _likely(entries, whole, rounding, seen)
+    likely = _likely(entries, whole, rounding, seen, reading.sheet.grid)
     if not likely and all(entry.conditions for entry in entries):
         return {}  # their conditions will tell
     if sure and len(whole) == 1:
@@ -107,7 +107,7 @@ def _choose(
 
 
 def _likely(
-    entries: Sequence[Entry], plates: dict[str, Plate], rounding: Rounding, seen: bool
+    entries: Sequence[Entry], plates: dict[str, Plate], rounding: Rounding, seen: bool, grid: bool
 ) -> list[str]:
     """The plates that the sheet may be meant for, judged by what they already hold."""
     repeated, suspected, awaiting = [], [], []
@@ -130,7 +130,14 @@ def _likely(
             suspected.append(title)
         elif not clashes or (len(plates) == 1 and any(entry.conditions for entry in entries)):
             awaiting.append(title)
-    return repeated[:1] or awaiting + suspected
+    if not repeated:
+        return awaiting + suspected
+    # A list that comes again, or has grown, may go on to plates that use other wells.
+    others = repeated + suspected + ([] if seen else awaiting)
+    used = plates[repeated[0]].keys()
+    spanned = repeated[:1] + [title for title in others if used.isdisjoint(plates[title])]
+    covered = all(any(entry.well in plates[title] for title in spanned) for entry in entries)
+    return spanned if covered and not grid else repeated[:1]
 
 
 def _agree(measured: Sequence[tuple[Entry, Experiment]], clashes: int) -> bool:

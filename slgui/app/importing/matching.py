@@ -12,6 +12,7 @@ from slgui.app.importing.rounding import Rounding
 from slgui.core.errors import InputError
 from slgui.core.experiment import PENDING, Experiment
 from slgui.core.parameters import Choice, Mixture, Number
+from slgui.core.wells import is_well, normalise_well
 from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import Labels
 from slgui.storage.sheets.entries import Entry
@@ -71,7 +72,24 @@ class Matching:
                     f"{target.id}, so it is taken for that. Is this the right sheet?"
                 )
                 break
+        self._warn_of_other_wells(direct)
         return sorted(matches, key=lambda match: match.entry.row)
+
+    def _warn_of_other_wells(self, matches: Sequence[Match]) -> None:
+        """An id and a well that disagree are the sign of a column that was sorted alone."""
+        moved = [
+            (m.entry, m.target)
+            for m in matches
+            if m.target and m.entry.well and is_well(m.target.well)
+            if m.entry.well != normalise_well(m.target.well)
+        ]
+        if moved:
+            entry, target = moved[0]
+            self.reading.cautions.append(
+                f"{self.sheet.place(entry.row)} has well {entry.well}, but {target.id} is in "
+                f"{target.well} ({len(moved)} such rows). The id counts. Was one column sorted "
+                "alone?"
+            )
 
     def _by_id(self, entries: Sequence[Entry]) -> dict[int, Experiment]:
         known = self.record.all("experiment")
@@ -347,6 +365,7 @@ class Matching:
                 raise sheet.fault(
                     entry.row, None, f"{cause}. Wells are given when a worklist is exported."
                 )
+            cause += " of this plate"
             question = f"{sheet.place(entry.row)}: {cause}. If that is a slip, correct the sheet."
             choices = {"skip": "leave out wells that hold no experiment"}
             self.reading.ask(
@@ -362,7 +381,7 @@ class Matching:
                 entry.row,
                 None,
                 f"this campaign has no experiment '{entry.id}'. Is the sheet from another one? "
-                f"To add the row as new, give its {(missing or ['conditions'])[0]}.",
+                f"To add the row as new, give its {', '.join(missing) or 'conditions'}.",
             )
         if not entry.conditions and (below or (others_matched and entry.row == len(sheet) - 1)):
             return "a number below the table, with no id or conditions"

@@ -219,6 +219,29 @@ def test_plates_that_await_different_wells_share_one_list(make):
     assert bench.values() == {"1P1-A1": 1, "2P2-B1": 2}
 
 
+def test_a_list_over_two_plates_may_grow_and_come_again(make):
+    bench = make(plate(1, ["A1", "B1"], "P1") + plate(2, ["C1", "D1"], "P2"))
+    bench.add(first := "well,yield\nA1,1.5\nB1,2.5\n")
+    assert bench.add(grown := first + "C1,3.5\nD1,4.5\n").summary == "2 matched, 2 skipped"
+    with bench.campaign.change("Planned") as change:
+        change.put_experiments(plate(3, WELLS[:4], "P3"))
+    assert not bench.add(grown).changes
+    assert bench.values() == {"1P1-A1": 1.5, "1P1-B1": 2.5, "2P2-C1": 3.5, "2P2-D1": 4.5}
+
+
+def test_the_blanks_of_a_repeated_grid_do_not_fill_another_plate(make):
+    bench, values = make(plate(1, WELLS[:48], "P1") + plate(2, WELLS[48:], "P2")), readings(1)
+    bench.add(grid(values), plate="batch-1/P1")
+    assert not bench.add(grid(values | {"H12": 9})).changes
+
+
+def test_an_id_in_another_well_counts_with_a_warning(bench):
+    assert not bench.add("id,well,yield\nc,a03,3\n").cautions
+    (caution,) = bench.add("id,well,yield\na,A2,1\nb,A1,2\n").cautions
+    assert "has well A2, but a is in A1 (2 such rows)" in caution
+    assert bench.values() == {"a": 1, "b": 2, "c": 3}
+
+
 def test_batches_on_one_part_used_plate_come_in_together(make):
     bench = make(plate(1, ["A1"]) + plate(2, ["B1"]))
     bench.add("well,yield\nB1,2\nA1,1\n")
