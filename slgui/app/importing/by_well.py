@@ -93,6 +93,12 @@ def _choose(
     joined = {well: e for title in likely for well, e in whole[title].items()}
     apart = len(likely) > 1 and len(joined) == sum(len(whole[title]) for title in likely)
     if sure and apart and not reading.sheet.grid and all(e.well in joined for e in entries):
+        # A reader that lists a whole plate also gives numbers for its empty wells.
+        if len(names := dict.fromkeys(joined[e.well].plate for e in entries)) > 1:
+            reading.cautions.append(
+                f"These wells are taken to be on several plates: {', '.join(names)}. If the sheet "
+                "is the reading of one, give it a plate column."
+            )
         return joined
     label = "/".join(filter(None, (entries[0].batch, entries[0].plate)))
     choices = {title: _described(whole[title]) for title in dict.fromkeys([*likely, *whole])}

@@ -215,7 +215,7 @@ def test_two_awaited_plates_are_told_apart_by_name_or_by_asking(make):
 
 def test_plates_that_await_different_wells_share_one_list(make):
     bench = make(plate(1, ["A1"], "P1") + plate(2, ["B1"], "P2"))
-    bench.add("well,yield\nB1,2\nA1,1\n")
+    assert "several plates: P2, P1" in bench.add("well,yield\nB1,2\nA1,1\n").cautions[0]
     assert bench.values() == {"1P1-A1": 1, "2P2-B1": 2}
 
 
