@@ -302,3 +302,14 @@ def test_an_instrument_is_not_sent_wells_that_were_exported_by_hand(tmp_path):
     plates.withdraw(campaign, 1)
     first = files_for(campaign, "tecan", ids)[0]["worklist.gwl"]
     assert files_for(campaign, "tecan", ids)[0]["worklist.gwl"] == first  # to run it again
+
+
+def test_another_campaigns_worklist_is_never_written_over(tmp_path):
+    (other := tmp_path / "other").mkdir()
+    export_worklist(campaign_of(tmp_path, perovskite(), distinct(1)), "tecan", out := other / "out")
+    before = {path.name: path.read_bytes() for path in out.iterdir()}
+    second = campaign_of(other, perovskite(), distinct(2, 1))
+    with pytest.raises(FileError, match=r"worklist-1\.gwl' is another campaign's"):
+        export_worklist(second, "tecan", out)
+    assert {path.name: path.read_bytes() for path in out.iterdir()} == before
+    assert not second.record().all(plates.WORKLIST)

@@ -68,6 +68,20 @@ def results_sheet(worklists: Sequence[Worklist]) -> bytes:
     return table_text(table).encode()
 
 
+def refuse_strangers(folder: Path, files: Mapping[str, bytes], own: Collection[str]) -> None:
+    """A robot would run the wrong file. `own` are the digests of all that this campaign wrote."""
+    for name, data in files.items():
+        try:
+            held = (folder / name).read_bytes()
+        except OSError:  # It is not there, or `write` will say what is wrong.
+            continue
+        if held != data and digest(held) not in own:
+            raise FileError(
+                f"'{folder / name}' is another campaign's, or was edited. Move it away, or choose "
+                "another folder."
+            )
+
+
 def write(
     folder: Path,
     files: Mapping[str, bytes],
