@@ -55,6 +55,7 @@ class SimulatorPanel(Pane):
         self._drawn: object = None
         self._saved, self._outdated = PRESETS[0], False
         self._preset: Mechanism | None = PRESETS[0]
+        self._resistance: float | None = None
         # A lane of its own, so that sliders answer while a fit runs.
         self._redraws = TaskBar.hidden(self)
         self._status = label("Preparing the solver. This is slow only the first time.", "muted")
@@ -206,6 +207,10 @@ class SimulatorPanel(Pane):
             if not kept and self._preset and not self.unfinished():
                 self._saved = mechanisms.suited_to(self._preset, curves[0])
                 self.editor.edit(lambda _: self._saved)
+            if not kept and self.editor.mechanism.electrode.resistance == self._resistance:
+                # It came with curves that are gone, and was not typed.
+                self.editor.edit(lambda mechanism: mechanism.with_values({"resistance": 0.0}))
+            self._resistance = resistance or (self._resistance if kept else None)
             self.editor.edit(lambda mechanism: in_cell(mechanism, curves, resistance))
             steps = "Choose the mechanism, enter the concentrations and the area, and press Fit."
             self.banner.say(" ".join([steps, *notes[:3]]), "warning" if notes else "info")

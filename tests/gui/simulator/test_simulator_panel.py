@@ -87,3 +87,11 @@ def test_an_oxidation_far_from_zero_gives_its_rate_constant_with_no_typing(panel
     settle()
     assert [r.equation for r in panel.editor.mechanism.reactions] == ["R = O + e", "O -> Z"]
     assert panel.editor.mechanism.reactions[1].kf == pytest.approx(2, rel=0.02)
+
+
+def test_a_resistance_leaves_with_the_curves_that_brought_it(panel):
+    curve = simulate_cv(preset("ec"), 100)
+    panel.add_curves([curve], resistance=200, alone=True)
+    assert panel.editor.mechanism.electrode.resistance == 200
+    panel.add_curves([curve], alone=True)
+    assert panel.editor.mechanism.electrode.resistance == 0
