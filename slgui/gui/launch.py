@@ -33,8 +33,9 @@ def main(*paths: Path) -> int:
 def start(*paths: Path) -> "MainWindow":
     """Set up the application, and show its window."""
     gc.disable()
-    # Each call from Qt into Python waits this long for a busy worker to let go.
-    sys.setswitchinterval(0.0002)
+    # Each call from Qt into Python waits this long for a busy worker to let go. A worker that
+    # pauses for a file more often than this would never be asked to.
+    sys.setswitchinterval(0.00003)
 
     from PySide6.QtCore import QTimer
     from PySide6.QtWidgets import QApplication

@@ -6,20 +6,14 @@ Expectation propagation with a probit likelihood (Rasmussen and Williams 2006, s
 import numpy as np
 
 from slgui.api import Floats
+from slgui_plugins.models.tuning import whitener
 
 
 def invert(covariance: Floats) -> tuple[Floats, float]:
     """The inverse, and half the logarithm of the determinant."""
-    from scipy.linalg.lapack import dpotri
-
-    if not len(covariance):
-        return covariance, 0.0
-    root = np.linalg.cholesky(covariance)
-    half = float(np.log(root.diagonal()).sum())
-    upper = dpotri(root.T, overwrite_c=True)[0]
-    inverse = upper + upper.T
-    inverse.flat[:: len(inverse) + 1] /= 2
-    return inverse, half
+    # scipy's LAPACK holds the interpreter's lock, and so the window, and its threads fight numpy's.
+    white = whitener(covariance)
+    return white.T @ white, -float(np.log(white.diagonal()).sum())
 
 
 def site(mean: Floats, variance: Floats, sign: Floats) -> tuple[Floats, Floats]:

@@ -16,6 +16,7 @@ from slgui.cli import terminal
 from slgui.cli.terminal import CampaignFile, Set, say
 from slgui.core.errors import Cancelled, InputError
 from slgui.core.progress import Progress
+from slgui.core.text import counted
 
 if TYPE_CHECKING:
     from slgui.app.running import Ending
@@ -87,7 +88,7 @@ def run(
         loop.answer(choice)
     why = "Nothing more was started." if ending.choices else ending.text
     why = "No candidate is left." if ending.reason == "exhausted" else why
-    say(f"{results_standing(campaign.record())} results stand. {why}".strip())
+    say(f"The campaign has {counted(results_standing(campaign.record()), 'result')}. {why}".strip())
 
 
 @app.command()
