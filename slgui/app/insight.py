@@ -1,5 +1,6 @@
 """What the Model page and the report say about a campaign."""
 
+import math
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,6 +14,7 @@ from slgui.app.campaign import Campaign
 from slgui.app.planning import make_planner
 from slgui.app.prediction import Predictor
 from slgui.core.errors import Exhausted, PluginError
+from slgui.core.objective import Objective
 from slgui.core.progress import Progress
 from slgui.core.value import Floats, Mask
 from slgui.engine import goals, pareto
@@ -33,6 +35,7 @@ __all__ = [
     "Front",
     "Insight",
     "Validation",
+    "interval_text",
     "suspected_outliers",
     "ternary_xy",
 ]
@@ -57,6 +60,22 @@ class Front:
     """A column per objective."""
     best: Mask
     """On the Pareto front, and within the limits."""
+
+
+def interval_text(objective: Objective, predicted: tuple[float, float] | None) -> str:
+    """The mean and its 90% interval, with no more digits than the interval warrants."""
+    if predicted is None:
+        return ""
+    mean, sd = predicted
+    if objective.pass_fail:
+        return f"{min(max(mean, 0), 1):.0%} chance"
+    if not sd:
+        return f"{mean:.4g}"
+    if not 1e-6 < sd < 1e7:
+        return f"{mean:.3g} ± {Z90 * sd:.2g}"
+    digits = 1 - math.floor(math.log10(Z90 * sd))
+    shown = max(0, digits)
+    return f"{round(mean, digits) + 0.0:.{shown}f} ± {round(Z90 * sd, digits):.{shown}f}"
 
 
 class Insight:
@@ -96,10 +115,10 @@ class Insight:
         found = {}
         for check in filter(None, map(self.validation, self.learnt)):
             for row in np.flatnonzero(check.suspects):
+                expected = interval_text(check.objective, (check.predicted[row], check.sd[row]))
                 found[check.ids[row]] = (
                     f"{check.objective.label} is {check.measured[row]:.4g}, where the others "
-                    f"suggest {check.predicted[row]:.3g} ± {Z90 * check.sd[row]:.2g}. "
-                    f"{_CHECK_IT}"
+                    f"suggest {expected}. {_CHECK_IT}"
                 )
             for id, predicted in check.doubtful_bounds.items():
                 result = self.record.experiment(id).results[check.objective.name]
@@ -170,8 +189,8 @@ class Insight:
             mean, sd = row[f"{objective.name}_mean"], row[f"{objective.name}_sd"]
             chance = row.get(f"{objective.name}_chance")
             if not np.isnan(mean) and not objective.pass_fail:
-                spread = f" ± {Z90 * sd:.2g}" if sd else ""
-                lines.append(f"{objective.name}: {mean:.4g}{spread} {objective.unit}".strip())
+                expected = interval_text(objective, (mean, sd))
+                lines.append(f"{objective.name}: {expected} {objective.unit}".strip())
             if chance is not None:
                 lines.append(f"{objective.name}: {chance:.0%} chance of success")
         rules = self.design.rules(table).items()

@@ -16,7 +16,7 @@ from slgui.app.drawing import figures
 from slgui.app.drawing.charts import Chart, Series, abridged
 from slgui.app.drawing.html_report import Picture, Section, html_report
 from slgui.app.drawing.slides import Slide, pdf_slides
-from slgui.app.insight import Z90, Insight
+from slgui.app.insight import Z90, Insight, interval_text
 from slgui.app.metrics.best_so_far import best_so_far, hypervolume_chart
 from slgui.app.metrics.standing import standing
 from slgui.app.planning import size
@@ -81,9 +81,7 @@ def _slides(insight: Insight) -> Iterator[Slide]:
         table = _table(design, planned).drop(columns=[o.label for o in design.measured_objectives])
         for objective in design.measured_objectives:
             pairs = [experiment.predicted.get(objective.name) for experiment in planned]
-            table[f"expected {objective.label}"] = [
-                f"{p[0]:.3g} ± {Z90 * p[1]:.2g}" if p else "" for p in pairs
-            ]
+            table[f"expected {objective.label}"] = [interval_text(objective, p) for p in pairs]
         yield Slide("Planned next", ["± is the 90% interval."], table=table)
     suspects = insight.suspects() if insight.learnt else {}
     remarks = [

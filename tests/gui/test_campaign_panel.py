@@ -11,11 +11,11 @@ from slgui import Campaign
 from slgui.api import Instrument, Panel
 from slgui.app.components import registry
 from slgui.app.inference import infer
+from slgui.app.insight import interval_text
 from slgui.app.replay import create_replay_from
 from slgui.core.objective import Objective
 from slgui.gui import main_window, messages, navigation
 from slgui.gui.campaign.panel import PAGES
-from slgui.gui.campaign.predictions import interval_text
 from slgui.gui.recent import recent
 from slgui.gui.tasks import settle
 from slgui.gui.theme import RESOURCES

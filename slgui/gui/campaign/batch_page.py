@@ -12,6 +12,7 @@ from PySide6.QtWidgets import QStackedWidget
 
 from slgui.app import editing
 from slgui.app.campaign import batch_table, sheet_header
+from slgui.app.insight import interval_text
 from slgui.app.robots import plates
 from slgui.app.suggesting import MAX_BATCH
 from slgui.core.design import Design
@@ -20,7 +21,7 @@ from slgui.core.experiment import Experiment
 from slgui.core.parameters import Choice, Mixture
 from slgui.gui import files
 from slgui.gui.campaign.own_experiment import ask_to_add, ask_to_edit
-from slgui.gui.campaign.predictions import Outlook, interval_text
+from slgui.gui.campaign.predictions import Outlook
 from slgui.gui.clipboard import copy_cells
 from slgui.gui.entries import parse_number
 from slgui.gui.messages import EmptyState

@@ -1,6 +1,5 @@
 """What is expected of a batch: intervals in words and as a plot, and the reason for a pick."""
 
-import math
 from collections.abc import Sequence
 
 import numpy as np
@@ -9,27 +8,12 @@ from PySide6.QtWidgets import QWidget
 from slgui.app.campaign import Record
 from slgui.app.insight import Z90
 from slgui.core.experiment import Experiment
-from slgui.core.objective import Objective
 from slgui.core.parameters import Choice
 from slgui.gui.plots import Plot
 from slgui.gui.structures import Structures
 from slgui.gui.widgets import Card, Combo, label, row
 
 MOST_NAMED = 12
-
-
-def interval_text(objective: Objective, predicted: tuple[float, float] | None) -> str:
-    """The mean and its 90% interval, with no more digits than the interval warrants."""
-    if predicted is None:
-        return ""
-    mean, sd = predicted
-    if objective.pass_fail:
-        return f"{min(max(mean, 0), 1):.0%} chance"
-    if not 1e-6 < sd < 1e7:
-        return f"{mean:.3g} ± {Z90 * sd:.2g}"
-    digits = 1 - math.floor(math.log10(Z90 * sd))
-    shown = max(0, digits)
-    return f"{round(mean, digits) + 0.0:.{shown}f} ± {round(Z90 * sd, digits):.{shown}f}"
 
 
 class Outlook(QWidget):
