@@ -67,7 +67,7 @@ def measure(path):
     campaign = Campaign.open(path)
     campaign.suggest(WELLS)
     planned = time.process_time()
-    export = export_worklist(campaign, "nimbus", Path(path).parent)
+    export = export_worklist(campaign, "nimbus", Path(path).with_suffix(""))
     assert len(export.parts[0].worklist.fillings) == WELLS
     return {
         "seconds": time.perf_counter() - wall,

@@ -1,4 +1,4 @@
-"""Learning from history: the figures of docs/figures/transfer.md.
+"""Learning from history: the figures of docs/figures.md.
 
 python benchmarks/transfer.py STUDY [--model NAME] [--set KEY=VALUE] [--seed N] [--out DIR]
 """

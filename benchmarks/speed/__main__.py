@@ -1,6 +1,6 @@
 """Times every feature through Python, the command line and the window, and prints Markdown.
 
-It runs on Linux, on simulated inputs. docs/figures/window.md has the method.
+It runs on Linux, on simulated inputs. docs/figures.md has the method.
 """
 
 import argparse
