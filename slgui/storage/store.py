@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from itertools import chain
 from pathlib import Path
 from threading import local
+from typing import Any
 
 from slgui.core.design import Design
 from slgui.core.errors import FileError, InputError
@@ -60,10 +61,13 @@ class Store:
 
     def designs(self) -> list[Design]:
         """Every design that the campaign has had, oldest first."""
+        return [Design.parse(values, "An earlier design") for values in self.ever("design")]
+
+    def ever(self, kind: str) -> list[Any]:
+        """Every value that a kind has had, undone ones too, oldest first. Not during a change."""
         with transaction(self.path) as reading, self._intact():
             entries = chain(*reading.changes(0, reading.log()))
-            stored = [text for kind, _, text in entries if kind == "design" and text]
-        return [Design.parse(json.loads(text), "An earlier design") for text in stored]
+            return [json.loads(text) for own, _, text in entries if own == kind and text]
 
     def _catch_up(self, reading: Transaction) -> Record:
         known = self._known

@@ -313,3 +313,13 @@ def test_another_campaigns_worklist_is_never_written_over(tmp_path):
         export_worklist(second, "tecan", out)
     assert {path.name: path.read_bytes() for path in out.iterdir()} == before
     assert not second.record().all(plates.WORKLIST)
+
+
+def test_the_files_of_an_export_that_was_undone_are_still_the_campaigns_own(tmp_path):
+    campaign = campaign_of(tmp_path, perovskite(), distinct(1))
+    export_worklist(campaign, "tecan", out := tmp_path / "out")
+    first = (out / "worklist-1.gwl").read_bytes()
+    campaign.undo()
+    add_planned(campaign, distinct(1, 1)[0])
+    export_worklist(campaign, "tecan", out)
+    assert len((out / "worklist-1.gwl").read_bytes()) > len(first)

@@ -96,14 +96,14 @@ def export_worklist(
     this export, and applies only to experiments that have no well yet.
     """
     writer = registry().make(WorklistFormat, robot)
+    own = {old for entry in campaign.store.ever(plates.WORKLIST) for old in entry["files"]}
     with campaign.change("") as change:
         record = change.record
         chosen = [e for e in plates.unexported(record) if batch in (None, e.batch)]
         new = plates.arranged(record, chosen, layout or plates.layout_of(record))
         export = _prepare(record, writer, change.put_experiments(new), batch)
         files = {name: data for part in export.parts for name, data in part.numbered.items()}
-        own = {old for entry in record.all(plates.WORKLIST).values() for old in entry["files"]}
-        worklist_files.refuse_strangers(Path(folder), files, {*own, *plates.withdrawn(record)})
+        worklist_files.refuse_strangers(Path(folder), files, own)
         files[worklist_files.TRANSFERS] = table_text(_transfers(export.parts)).encode()
         sheet = worklist_files.results_sheet([part.worklist for part in export.parts])
         blank = {entry["sheet"] for entry in record.all("export").values()}
