@@ -12,6 +12,7 @@ from slgui.core.objective import Objective
 from slgui.core.parameters import Choice, Mixture
 from slgui.core.text import fold
 from slgui.core.value import Floats
+from slgui.core.wells import is_well
 from slgui.storage.record import Record
 from slgui.storage.sheets.conditions import NEW_LEVEL, Labels, read_conditions, with_blank_levels
 from slgui.storage.sheets.entries import Entry, find_fields, read_entries
@@ -81,12 +82,17 @@ def find_columns(reading: Reading, record: Record) -> tuple[dict[str, Column], d
     reading.find(map(bound_header, measured))
     fields = find_fields(reading, reading.unused)
 
+    halves: list[Column] = []
+
     def spare() -> list[Column]:
-        return [column for column in reading.unused if column not in fields.values()]
+        return [column for column in reading.unused if column not in [*fields.values(), *halves]]
 
     if "id" not in fields and (named := [c for c in spare() if _names_samples(c, record)]):
         fields["id"] = named[0]
         reading.remarks.append(f"Column '{named[0].header}' is read as id.")
+    nameless = not fields.keys() & {"id", "well"} and not reading.used.keys() & set(design.columns)
+    if nameless and (halves := _row_and_column(spare())):
+        fields["well"] = Column("well", halves[0].texts + halves[1].texts)
     if len(measured) == 1 and measured[0] not in reading.used and "well" in fields:
         # The NIMBUS workflow's results file has fixed headers.
         for column in spare():
@@ -116,6 +122,16 @@ def find_columns(reading: Reading, record: Record) -> tuple[dict[str, Column], d
     if left := [column.header for column in spare() if column.filled.any()]:
         reading.remarks.append(f"Columns not read: {', '.join(left)}.")
     return dict(reading.used), fields
+
+
+def _row_and_column(columns: list[Column]) -> list[Column]:
+    """The two that name each well together, as in some plate readers' lists; or none."""
+    found = [
+        column
+        for names in (("row", "wellrow"), ("col", "column", "wellcol", "wellcolumn"))
+        for column in [c for c in columns if fold(c.header) in names][:1]
+    ]
+    return found if len(found) == 2 and all(map(is_well, found[0].texts + found[1].texts)) else []
 
 
 def _names_samples(column: Column, record: Record) -> bool:

@@ -41,7 +41,15 @@ def of(batch, values):
     return {f"{batch}-{well}": value for well, value in values.items()}
 
 
-@pytest.mark.parametrize("sheet", ["id,yield\nd,4\na,1\nc,3", "Well,yield\nA04,4\na1,1\nA3,3"])
+@pytest.mark.parametrize(
+    "sheet",
+    [
+        "id,yield\nd,4\na,1\nc,3",
+        "Well,yield\nA04,4\na1,1\nA3,3",
+        "Well Row,Well Col,yield\nA,4,4\na,1,1\nA,3,3",
+        "Column;Row;yield\n4;A;4\n1;A;1\n3;A;3",
+    ],
+)
 def test_sorted_and_filtered_rows_are_matched_by_id_or_well(bench, sheet):
     bench.add(sheet)
     assert bench.values() == {"a": 1, "c": 3, "d": 4}
