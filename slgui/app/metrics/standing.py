@@ -72,6 +72,8 @@ class Standing:
             chance = f"Random choice has one by now in {lucky:.0%} of campaigns."
         if self.exact:
             return f"{tried} found {'all' if found == top else int(found)} of {among}. {chance}"
+        if low == high:  # as with successes, which are counted; their total is still a guess
+            return f"The model estimates that {tried} found {found:.0f} of {among}. {chance}"
         return (
             f"The model estimates that {tried} found {found:.0f} of {among} (90% interval: "
             f"{low:.0f} to {high:.0f}, or {times(self.speed[0])} to {times(self.speed[2])} the "
