@@ -67,6 +67,11 @@ class Objective(Value):
         return self.goal == "success" and self.at_least is None and self.grades is None
 
     @property
+    def possible(self) -> tuple[float, ...] | None:
+        """The only results that there can be, if they are grades or pass and fail."""
+        return (0.0, 1.0) if self.pass_fail else self.grades
+
+    @property
     def threshold(self) -> float | None:
         """The lowest result that is a success; None for other goals."""
         if self.goal != "success":

@@ -173,7 +173,7 @@ def taken_keys(design: Design, experiments: Sequence[Experiment]) -> np.ndarray:
 
 
 def _attainable(objective: Objective, value: float) -> float:
-    grades = (0.0, 1.0) if objective.pass_fail else objective.grades
+    grades = objective.possible
     return min(max(value, min(grades)), max(grades)) if grades else value
 
 

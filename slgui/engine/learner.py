@@ -97,7 +97,7 @@ class Learner:
 def _scale(objective: Objective) -> tuple[float | None, tuple[float, ...] | None]:
     """The threshold and grades as a model sees them: a threshold lies midway between grades."""
     threshold = objective.threshold
-    if (given := (0.0, 1.0) if objective.pass_fail else objective.grades) is None:
+    if (given := objective.possible) is None:
         return threshold, None
     grades = tuple(sorted(objective.sign * grade for grade in given))
     if threshold is not None and grades[0] < threshold <= grades[-1]:

@@ -29,8 +29,8 @@ CHOICE_BOLDNESS = 0.3
 """The same at first where there are choices: the opening has tried many of their values."""
 SPACING = 0.05
 """Nearer than this share of the ranges to a planned experiment is as good as a replicate."""
-WIDE_SPACING = 0.12
-"""The same for a batch of up to eight that seeks the one best, not many good ones."""
+WIDE_SPACING, SMALL_BATCH = 0.12, 8
+"""The same for a small batch that seeks the one best, not many good ones."""
 SURVEYED = 192
 OPENING_CHOICES = 192
 FEW = 8
@@ -139,7 +139,7 @@ def _spaced(scores: Floats, situation: Situation, count: int) -> Floats:
     planned, depth = situation.candidates[situation.pending], 2 * count + 32
     spacing = SPACING
     if situation.aim == "best":
-        spacing = max(SPACING, WIDE_SPACING * min(1, FEW / situation.batch_size) ** 0.5)
+        spacing = max(SPACING, WIDE_SPACING * min(1, SMALL_BATCH / situation.batch_size) ** 0.5)
     while True:
         least = scores[_leading(scores, situation, depth)].min()
         rows = (situation.available & (scores >= least)).nonzero()[0]

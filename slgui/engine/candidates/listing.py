@@ -11,7 +11,7 @@ from slgui.core.errors import InputError
 from slgui.core.experiment import Experiment
 from slgui.core.parameters import TOLERANCE, Choice, Mixture, Number
 from slgui.core.text import counted
-from slgui.core.value import Floats, Ints, Mask
+from slgui.core.value import Mask
 from slgui.engine.candidates import numbers
 from slgui.engine.candidates.mixtures import Lattice
 from slgui.engine.candidates.sampling import Sampler, conflict
@@ -110,7 +110,8 @@ def _in_ranges(design: Design, table: pd.DataFrame) -> Mask:
         if isinstance(parameter, Choice):
             inside &= table[parameter.name].isin(parameter.values).to_numpy()
         elif isinstance(parameter, Number):
-            places, values = _distinct(table[parameter.name])
+            column = table[parameter.name].to_numpy(dtype=float)
+            places, values = pd.factorize(column, use_na_sentinel=False)
             settable = numbers.nearest(parameter, np.nan_to_num(values), exact=True)
             inside &= np.isclose(values, settable, rtol=TOLERANCE, atol=0)[places]
         else:
@@ -125,7 +126,3 @@ def _in_ranges(design: Design, table: pd.DataFrame) -> Mask:
                 off = abs(fractions - np.round(fractions / parameter.step) * parameter.step)
                 inside &= (off <= _TYPED_FRACTION).all(axis=1)
     return inside
-
-
-def _distinct(column: pd.Series) -> tuple[Ints, Floats]:
-    return pd.factorize(column.to_numpy(dtype=float), use_na_sentinel=False)

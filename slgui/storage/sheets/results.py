@@ -62,7 +62,7 @@ def read_results(
         if (strange := ~np.isin(signs.texts, ("", "<", ">"))).any():
             raise reading.sheet.fault(int(strange.argmax()), signs, "write <, > or nothing.")
         bounds = np.where(bounds == "", signs.texts, bounds)
-    if possible := (0.0, 1.0) if objective.pass_fail else objective.grades:
+    if possible := objective.possible:
         strange = ~np.isnan(values) & ~np.isin(values, possible) & (bounds == "")
         if strange.any():
             row = int(strange.argmax())
